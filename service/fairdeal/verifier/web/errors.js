@@ -1,0 +1,26 @@
+// What can go wrong, kept apart: only a Failure says anything about a deal's honesty.
+
+/** The input is not a proof, or not evidence. There is no verdict on it. */
+export class Unreadable extends Error {
+  name = "Unreadable";
+}
+
+/** This browser or runtime lacks the cryptography. There is no verdict here. */
+export class Unsupported extends Error {
+  name = "Unsupported";
+}
+
+/** The receipts are not what the player agreed to, so the seed stays secret. */
+export class Refused extends Error {
+  name = "Refused";
+}
+
+/** A check does not pass. */
+export class Failure extends Error {}
+
+/** A check does not pass, and a mistake in the player's evidence would explain it. */
+export class Slip extends Failure {}
+
+export function demand(condition, otherwise) {
+  if (!condition) throw new Failure(otherwise);
+}

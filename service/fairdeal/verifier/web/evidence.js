@@ -1,0 +1,36 @@
+// What a player brings: {"keys", "receipts", "seeds", "seat", "saw"}, each optional.
+
+import { readJson } from "./json.js";
+import { entryShape } from "./proof.js";
+import { anyObject, anyString, exactly, including, isObject, listOf, orNull, wholeNumber } from "./shape.js";
+
+const SEEN_FACE = orNull(anyString);
+const seenFaceOrGroup = (value, path) => (Array.isArray(value) ? listOf(SEEN_FACE) : SEEN_FACE)(value, path);
+
+const evidenceShape = exactly({
+  keys: listOf(anyString),
+  receipts: listOf(including({ entry: entryShape })),
+  seeds: listOf(anyString),
+  seat: orNull(anyString),
+  saw: listOf(exactly({ pile: anyString, faces: listOf(seenFaceOrGroup), round: wholeNumber })),
+});
+
+/** The receipts in a receipt, a list, an API reply, a batch's reply or a proof. */
+export function receiptsIn(value) {
+  if (Array.isArray(value)) return value.flatMap(receiptsIn);
+  const inner = isObject(value) && (value.receipts ?? value.responses ?? value.body);
+  return inner ? receiptsIn(inner) : [value];
+}
+
+/** The evidence with every field filled in. Seeds are left exactly as given. */
+export function readEvidence(input) {
+  const given = readJson(input ?? {});
+  anyObject(given, "player");
+  const stated = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null));
+  const evidence = { keys: [], seeds: [], seat: null, saw: [], ...stated, receipts: receiptsIn(stated.receipts ?? []) };
+  if (Array.isArray(evidence.saw)) {
+    evidence.saw = evidence.saw.map((item) => (isObject(item) ? { round: 0, ...item } : item));
+  }
+  evidenceShape(evidence, "player");
+  return { ...evidence, keys: evidence.keys.map((key) => key.trim()) };
+}

@@ -1,0 +1,4 @@
+// fairdeal for browsers and Node: verify a proof, and play the player's side of a round.
+
+export { Refused, Unreadable, Unsupported } from "./errors.js";
+export { verify } from "./verify.js";

@@ -1,0 +1,160 @@
+// JSON in, and RFC 8785 out.
+//
+// JSON.parse will not do for reading: it keeps the last of two equal keys and takes 1.0 for 1, so two
+// verifiers could see two different proofs in one file.
+
+import { utf8 } from "./bytes.js";
+import { Unreadable } from "./errors.js";
+import { quote } from "./words.js";
+
+const LARGEST_FILE = 32 * 1024 * 1024;
+const DEEPEST = 32;
+const BYTE_ORDER_MARKS = { "255,254": "utf-16le", "254,255": "utf-16be" };
+const SCALAR = /true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
+const SPACE = /[ \t\r\n]*/y;
+
+export function requireSize(bytes) {
+  if (bytes > LARGEST_FILE) throw new Unreadable("The file is over 32 MiB, which is more than any proof needs.");
+}
+
+/** A fresh value from JSON text, its bytes, or a value. A number not in plain digits comes back as NaN. */
+export function readJson(input) {
+  return new JsonReader(textOf(input)).document();
+}
+
+function textOf(input) {
+  if (input instanceof ArrayBuffer) return decode(new Uint8Array(input));
+  if (ArrayBuffer.isView(input)) return decode(new Uint8Array(input.buffer, input.byteOffset, input.byteLength));
+  const text = typeof input === "string" ? input.replace(/^\ufeff/, "") : stringify(input);
+  requireSize(utf8(text).length);
+  return text;
+}
+
+function decode(bytes) {
+  requireSize(bytes.length);
+  try {
+    return new TextDecoder(BYTE_ORDER_MARKS[bytes.subarray(0, 2)], { fatal: true }).decode(bytes);
+  } catch {
+    throw new Unreadable("The file is not text in UTF-8 or UTF-16, or it is cut short inside a character.");
+  }
+}
+
+function stringify(value) {
+  const finite = (_, item) => {
+    if (typeof item === "number" && !Number.isFinite(item)) throw new TypeError(`it holds ${item}`);
+    return item;
+  };
+  try {
+    return JSON.stringify(value, finite) ?? "";
+  } catch (error) {
+    const cause = error instanceof RangeError ? "it is too large or too deeply nested" : error.message;
+    throw new Unreadable(`The value is not JSON: ${cause}.`);
+  }
+}
+
+class JsonReader {
+  #text;
+  #at = 0;
+
+  constructor(text) {
+    this.#text = text;
+  }
+
+  document() {
+    if (this.#peek() === undefined) throw new Unreadable("The file is empty.");
+    const value = this.#value(1);
+    if (this.#peek() !== undefined) this.#unexpected();
+    return value;
+  }
+
+  #value(depth) {
+    const first = this.#peek();
+    if (first === '"') return this.#string();
+    if (first !== "{" && first !== "[") return this.#scalar();
+    if (depth > DEEPEST) throw new Unreadable(`The JSON is nested more than ${DEEPEST} deep.`);
+    this.#at++;
+    return first === "{" ? this.#object(depth) : this.#array(depth);
+  }
+
+  #object(depth) {
+    const fields = new Map();
+    this.#items("}", () => {
+      const key = this.#string();
+      if (fields.has(key)) throw new Unreadable(`The JSON repeats the key ${quote(key)}.`);
+      this.#expect(":");
+      fields.set(key, this.#value(depth + 1));
+    });
+    return Object.fromEntries(fields);
+  }
+
+  #array(depth) {
+    const items = [];
+    this.#items("]", () => items.push(this.#value(depth + 1)));
+    return items;
+  }
+
+  #items(closer, readItem) {
+    if (this.#take(closer)) return;
+    do readItem();
+    while (this.#take(","));
+    this.#expect(closer);
+  }
+
+  #string() {
+    this.#expect('"');
+    const start = this.#at - 1;
+    while (this.#text[this.#at] !== '"') {
+      if (this.#at >= this.#text.length) this.#unexpected();
+      this.#at += this.#text[this.#at] === "\\" ? 2 : 1;
+    }
+    try {
+      return JSON.parse(this.#text.slice(start, ++this.#at));
+    } catch {
+      throw new Unreadable(`This is not JSON: a line break or a bad escape is inside the text at ${this.#place(start)}.`);
+    }
+  }
+
+  #scalar() {
+    SCALAR.lastIndex = this.#at;
+    const [token] = SCALAR.exec(this.#text) ?? this.#unexpected();
+    this.#at += token.length;
+    return /^(?:[a-z]+|\d{1,16})$/.test(token) ? JSON.parse(token) : NaN;
+  }
+
+  #peek() {
+    SPACE.lastIndex = this.#at;
+    SPACE.test(this.#text);
+    this.#at = SPACE.lastIndex;
+    return this.#text[this.#at];
+  }
+
+  #take(character) {
+    const found = this.#peek() === character;
+    if (found) this.#at++;
+    return found;
+  }
+
+  #expect(character) {
+    if (!this.#take(character)) this.#unexpected();
+  }
+
+  #unexpected() {
+    const rest = this.#text.slice(this.#at, this.#at + 12);
+    if (["true", "false", "null"].some((word) => word.startsWith(rest))) {
+      throw new Unreadable("The JSON is cut short: its end is missing. Copy or download it again.");
+    }
+    throw new Unreadable(`This is not JSON: ${quote(rest)} is unexpected at ${this.#place(this.#at)}.`);
+  }
+
+  #place(offset) {
+    return `character ${(offset + 1).toLocaleString("en")}`;
+  }
+}
+
+/** RFC 8785 text, for the values that an entry may hold. */
+export function canonical(value) {
+  if (Array.isArray(value)) return `[${value.map(canonical).join(",")}]`;
+  if (value === null || typeof value !== "object") return JSON.stringify(value);
+  const fields = Object.keys(value).sort().map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`);
+  return `{${fields.join(",")}}`;
+}
