@@ -1,0 +1,61 @@
+"""Commands that need only their arguments: the shuffle calculator and the hand limit."""
+
+import json
+from typing import BinaryIO
+
+import click
+
+from ..games import calculator
+from ..games.cards import split_cards
+from ..games.decks import DECKS
+from ..games.hand import limit_hand
+from ..protocol.rules import MAX_CARDS
+from ..protocol.shuffle import seed_hash
+
+
+@click.command()
+@click.option("--server-seed", required=True, help="64 hex digits.")
+@click.option("--client-seed", "seeds", required=True, multiple=True, help="Once for each seat, in order.")
+@click.option("--deck", type=click.Choice(list(DECKS)), help="[default: standard, without ITEMS]")
+@click.option("--copies", type=click.IntRange(1, MAX_CARDS), default=1, show_default=True)
+@click.option("--json", "as_json", is_flag=True, help="Print the seed's hash and the order as JSON.")
+@click.argument("items", nargs=-1)
+def shuffle(
+    server_seed: str,
+    seeds: tuple[str, ...],
+    deck: str | None,
+    copies: int,
+    as_json: bool,
+    items: tuple[str, ...],
+) -> None:
+    """Print the order that seeds give to a deck, or to any ITEMS, top first."""
+    if deck and items:
+        raise click.UsageError("give --deck or ITEMS, not both")
+    cards = items or DECKS[deck or "standard"]
+    if copies > 1 and len(cards) * copies > MAX_CARDS:
+        raise click.UsageError(f"--copies makes {len(cards) * copies} cards; a deck has at most {MAX_CARDS}")
+    try:
+        order = calculator.shuffle(cards * copies, server_seed=server_seed, client_seeds=seeds)
+    except ValueError as error:
+        raise click.UsageError(str(error)) from None
+    commitment = seed_hash(calculator.read_server_seed(server_seed))
+    click.echo(json.dumps({"server_seed_hash": commitment, "deck": order}) if as_json else " ".join(order))
+
+
+@click.command()
+@click.option("--limit", type=click.IntRange(min=1), default=5, show_default=True)
+@click.argument("file", type=click.File("rb"), default="-")
+def hand(limit: int, file: BinaryIO) -> None:
+    """Apply the hand limit to each line of FILE, or of standard input.
+
+    Cards come one at a time. Over the limit, one card of the rarest value goes, the lowest on a tie.
+    """
+    data = file.read()
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        raise click.UsageError(
+            f"byte {error.start} is not {error.encoding}; save the file as UTF-8"
+        ) from None
+    for line in text.splitlines():
+        click.echo(" ".join(limit_hand(split_cards(line), limit)))

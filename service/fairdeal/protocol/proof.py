@@ -1,0 +1,93 @@
+"""The two things that a verifier reads: the operator's proof, and the player's own evidence.
+
+{"format": "fairdeal-proof/1", "receipts": […], "openings": […], "server_seed": null,
+ "log": {"key": …, "checkpoint": …, "inclusion": [{"index": …, "path": […]}, …]}}
+
+{"keys": […], "receipts": […], "seeds": ["lucky"], "seat": "s1",
+ "saw": [{"pile": "s1", "faces": [["9c", "6h"], null], "round": 0}]}
+"""
+
+from typing import Annotated, Final, Literal, NotRequired
+
+from pydantic import ConfigDict, Discriminator, Field, Tag, TypeAdapter, with_config
+from typing_extensions import TypedDict
+
+from .encoding import parse_json, quoted
+from .errors import Unreadable
+from .hidden import Opening
+from .receipt import Receipt
+from .shapes import Hash, Label, List, Number, conform, exact
+
+FORMAT: Final = "fairdeal-proof/1"
+MAX_PROOF_BYTES = 32 * 2**20
+
+
+@exact
+class Inclusion(TypedDict):
+    index: Number
+    path: List[Hash]
+
+
+@exact
+class LogEvidence(TypedDict):
+    key: str
+    checkpoint: str
+    inclusion: List[Inclusion]
+
+
+@with_config(ConfigDict(strict=True, extra="ignore"))
+class Proof(TypedDict):
+    format: Literal["fairdeal-proof/1"]
+    receipts: Annotated[List[Receipt], Field(min_length=1)]
+    openings: List[Opening]
+    server_seed: Hash | None
+    log: LogEvidence | None
+
+
+# A face, None for a card seen face down, or a list of those seen at once, in any order.
+Glimpse = Annotated[
+    Annotated[Label | None, Tag("<one>")] | Annotated[List[Label | None], Tag("<many>")],
+    Discriminator(lambda value: "<many>" if isinstance(value, list) else "<one>"),
+]
+
+
+@exact
+class Sighting(TypedDict):
+    pile: Label
+    faces: List[Glimpse]
+    round: NotRequired[Number]
+
+
+@exact
+class Evidence(TypedDict, total=False):
+    keys: List[str]
+    receipts: List[Receipt]
+    seeds: List[str]  # any text, so that a seed saved with a stray newline can be explained
+    seat: Label | None
+    saw: List[Sighting]
+
+
+_PROOF = TypeAdapter(Proof)
+_EVIDENCE = TypeAdapter(Evidence)
+
+
+def read_proof(source: object) -> Proof:
+    """A proof, from JSON text or from what that parses to. Raises Unreadable."""
+    value = _parsed(source)
+    if not isinstance(value, dict) or "format" not in value:
+        raise Unreadable(f'not a proof: it must be a JSON object with "format": "{FORMAT}"')
+    if value["format"] != FORMAT:
+        raise Unreadable(f"format is {quoted(value['format'])}, not {FORMAT}; try a newer verifier")
+    return conform(_PROOF, value, "the proof")
+
+
+def read_evidence(source: object) -> Evidence:
+    return conform(_EVIDENCE, _parsed(source), "the player's evidence")
+
+
+def _parsed(source: object) -> object:
+    if not isinstance(source, str | bytes):
+        return source
+    if len(source) > MAX_PROOF_BYTES:
+        raise Unreadable(f"too large: a proof has at most {MAX_PROOF_BYTES // 2**20} MiB")
+    return parse_json(source)
