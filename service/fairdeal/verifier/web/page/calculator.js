@@ -1,0 +1,58 @@
+// The order that two typed seeds give to a deck.
+
+import { DECKS } from "../cards.js";
+import { hashOfSeed } from "../crypto.js";
+import { MOST_CARDS } from "../deal.js";
+import { Unreadable } from "../errors.js";
+import { LONGEST_SEED } from "../proof.js";
+import { isText } from "../shape.js";
+import { mixSeeds, range, shuffleCards } from "../shuffle.js";
+import { counted, quote } from "../words.js";
+import { byId, el, factList, onSubmit } from "./dom.js";
+import { swapsView } from "./swaps.js";
+import { cardView } from "./table.js";
+import { linesOf } from "./typed.js";
+
+function calculatorInput() {
+  const serverSeed = byId("server-seed").value.trim().toLowerCase();
+  const seeds = linesOf(byId("client-seeds").value);
+  const faces = DECKS.get(byId("deck").value);
+  const size = faces.length * byId("copies").valueAsNumber;
+  if (!/^[0-9a-f]{64}$/.test(serverSeed)) {
+    throw new Unreadable(`A server seed is 64 characters, each 0 to 9 or a to f. This has ${counted(serverSeed.length, "character")}.`);
+  }
+  if (seeds.length === 0 || !seeds.every((seed) => isText(seed, LONGEST_SEED))) {
+    throw new Unreadable(`A client seed is text of 1 to ${LONGEST_SEED} bytes, with no tab or other control character.`);
+  }
+  if (size > MOST_CARDS) throw new Unreadable(`A deck has at most ${counted(MOST_CARDS, "card")}.`);
+  return { serverSeed, seeds, faces, size };
+}
+
+function seedWarning(seed) {
+  const oddity = (seed !== seed.trim() && "has a space at one end") || (seed !== seed.normalize() && "is not in Unicode's usual form");
+  return oddity && el("ul.cautions", el("li", `The seed ${quote(seed)} ${oddity}. It was used exactly as typed; tidied up, it gives another order.`));
+}
+
+async function calculation({ serverSeed, seeds, faces, size }) {
+  const shuffle = await shuffleCards(range(size), serverSeed, await mixSeeds(seeds));
+  return el(
+    "div",
+    seeds.map(seedWarning),
+    factList([["Server seed's hash", [el("code", await hashOfSeed(serverSeed)), el("p.hint", "It should be the one on your receipt.")]]]),
+    swapsView(shuffle, (card) => cardView(faces[card % faces.length])),
+  );
+}
+
+export function startCalculator() {
+  byId("calculator").hidden = false;
+  byId("deck").replaceChildren(...[...DECKS.keys()].map((name) => el("option", name)));
+  onSubmit("calculator-form", async () => {
+    byId("calculator-error").textContent = "";
+    try {
+      byId("calculated").replaceChildren(await calculation(calculatorInput()));
+    } catch (error) {
+      byId("calculated").replaceChildren();
+      byId("calculator-error").textContent = error.message;
+    }
+  });
+}
