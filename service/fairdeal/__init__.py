@@ -2,5 +2,9 @@
 
 from .games.calculator import shuffle
 from .games.hand import limit_hand
+from .protocol.errors import Unreadable
+from .protocol.proof import Evidence
+from .protocol.verify import Verdict
+from .verifier import verify
 
-__all__ = ["limit_hand", "shuffle"]
+__all__ = ["Evidence", "Unreadable", "Verdict", "limit_hand", "shuffle", "verify"]

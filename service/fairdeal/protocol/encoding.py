@@ -43,7 +43,7 @@ def canonical(value: object) -> bytes:
     return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
 
 
-def parse_json(data: str | bytes) -> Any:
+def parse_json(data: str | bytes | bytearray) -> Any:
     """Parse JSON that two readers could not take in two ways. Bytes may be UTF-8, -16 or -32."""
     try:
         text = data if isinstance(data, str) else data.decode(json.detect_encoding(data))

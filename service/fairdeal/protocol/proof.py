@@ -16,7 +16,7 @@ from .encoding import parse_json, quoted
 from .errors import Unreadable
 from .hidden import Opening
 from .receipt import Receipt
-from .shapes import Hash, Label, List, Number, conform, exact
+from .shapes import Hash, List, Number, conform, exact
 
 FORMAT: Final = "fairdeal-proof/1"
 MAX_PROOF_BYTES = 32 * 2**20
@@ -46,26 +46,36 @@ class Proof(TypedDict):
 
 # A face, None for a card seen face down, or a list of those seen at once, in any order.
 Glimpse = Annotated[
-    Annotated[Label | None, Tag("<one>")] | Annotated[List[Label | None], Tag("<many>")],
+    Annotated[str | None, Tag("<one>")] | Annotated[List[str | None], Tag("<many>")],
     Discriminator(lambda value: "<many>" if isinstance(value, list) else "<one>"),
 ]
 
 
 @exact
 class Sighting(TypedDict):
-    pile: Label
+    pile: str
     faces: List[Glimpse]
     round: NotRequired[Number]
 
 
 @exact
 class Evidence(TypedDict, total=False):
+    """What a player brings. It takes any text, so that a slip can be explained and not just refused."""
+
     keys: List[str]
     receipts: List[Receipt]
-    seeds: List[str]  # any text, so that a seed saved with a stray newline can be explained
-    seat: Label | None
+    seeds: List[str]
+    seat: str | None
     saw: List[Sighting]
 
+
+# What people mistake for a proof, by a field that gives it away.
+_LOOKALIKES = {
+    "verdict": "someone's verdict",
+    "entry": "one receipt",
+    "receipts": "a saved reply, or a player's evidence",
+    "detail": "an error reply",
+}
 
 _PROOF = TypeAdapter(Proof)
 _EVIDENCE = TypeAdapter(Evidence)
@@ -73,21 +83,27 @@ _EVIDENCE = TypeAdapter(Evidence)
 
 def read_proof(source: object) -> Proof:
     """A proof, from JSON text or from what that parses to. Raises Unreadable."""
-    value = _parsed(source)
+    value = parsed(source)
     if not isinstance(value, dict) or "format" not in value:
-        raise Unreadable(f'not a proof: it must be a JSON object with "format": "{FORMAT}"')
+        raise Unreadable(f"not a proof, but {_what_else(value)}; a deal's proof is at /v1/deals/ID/proof")
     if value["format"] != FORMAT:
         raise Unreadable(f"format is {quoted(value['format'])}, not {FORMAT}; try a newer verifier")
     return conform(_PROOF, value, "the proof")
 
 
 def read_evidence(source: object) -> Evidence:
-    return conform(_EVIDENCE, _parsed(source), "the player's evidence")
+    return conform(_EVIDENCE, parsed(source), "the player's evidence")
 
 
-def _parsed(source: object) -> object:
-    if not isinstance(source, str | bytes):
+def parsed(source: object) -> object:
+    """The value of JSON text or bytes; anything else is taken to be a value already."""
+    if not isinstance(source, str | bytes | bytearray):
         return source
-    if len(source) > MAX_PROOF_BYTES:
+    if len(source.encode(errors="surrogatepass") if isinstance(source, str) else source) > MAX_PROOF_BYTES:
         raise Unreadable(f"too large: a proof has at most {MAX_PROOF_BYTES // 2**20} MiB")
     return parse_json(source)
+
+
+def _what_else(value: object) -> str:
+    fields = value if isinstance(value, dict) else ()
+    return next((what for field, what in _LOOKALIKES.items() if field in fields), 'JSON with no "format"')

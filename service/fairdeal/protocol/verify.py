@@ -5,6 +5,7 @@ Each check returns what it showed, or raises Skipped or Violation. A check may r
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Literal
 
 from typing_extensions import TypedDict
@@ -15,7 +16,7 @@ from .errors import Violation
 from .hidden import HiddenDeck, check_opening
 from .history import Card, History, PlayedRound, Summary
 from .note import Checkpoint
-from .player import Slip, check_sighting, names_a_face, round_of_seed
+from .player import Seeds, Sightings, Slip, Spelling, check_each, check_pinned, check_saved, names_a_face
 from .proof import Evidence, Proof
 from .receipt import check_receipt
 from .rules import ENDED, check_seeds
@@ -71,8 +72,8 @@ class Skipped(Exception):
     """There is nothing for this check to look at."""
 
 
-def verify(proof: Proof, player: Evidence) -> Verdict:
-    case = Case(proof, player)
+def verify(proof: Proof, player: Evidence, spelling: Spelling = lambda typed: typed) -> Verdict:
+    case = Case(proof, player, spelling)
     verdict: Verdict = {
         "verdict": "failed",
         "personal": False,
@@ -111,15 +112,14 @@ class Case:
 
     history: History
 
-    def __init__(self, proof: Proof, player: Evidence) -> None:
-        self.proof, self.player = proof, player
+    def __init__(self, proof: Proof, player: Evidence, spelling: Spelling) -> None:
+        self.proof, self.player, self.spelling = proof, player, spelling
         self.entries = [receipt["entry"] for receipt in proof["receipts"]]
-        self.bodies = [canonical(entry) for entry in self.entries]
-        self.hashes = [merkle.leaf_hash(body) for body in self.bodies]
+        self.hashes = [merkle.leaf_hash(canonical(entry)) for entry in self.entries]
         self.seed: str | None = None
         self.faces: dict[int, str] = {}
         self.deck: list[str] | None = None
-        self.own_rounds: list[PlayedRound] = []
+        self.own_rounds: set[int] = set()
 
     def signatures(self) -> str:
         for number, receipt in enumerate(self.proof["receipts"]):
@@ -130,11 +130,10 @@ class Case:
     def key(self) -> str:
         if not (pinned := self.player.get("keys")):
             raise Skipped("no key was pinned, so anyone could have signed this")
-        for number, receipt in enumerate(self.proof["receipts"]):
-            if receipt["key"] not in pinned:
-                raise Violation(
-                    f"receipt {number} is signed by {quoted(receipt['key'])}, which you did not pin"
-                )
+        for number, key in enumerate(receipt["key"] for receipt in self.proof["receipts"]):
+            if key not in pinned:
+                check_each(check_pinned, pinned)
+                raise Violation(f"receipt {number} is signed by {quoted(key)}, which you did not pin")
         return "every step is signed by a key that you pinned"
 
     def chain(self) -> str:
@@ -206,20 +205,17 @@ class Case:
     def my_receipt(self) -> str:
         if not (saved := self.player.get("receipts")):
             raise Skipped("you gave no receipt")
-        bodies = set(self.bodies)
-        for entry in (receipt["entry"] for receipt in saved):
-            if entry["deal"] != self.entries[0]["deal"]:
-                raise Violation(f"your receipt is of deal {entry['deal']}, and this proof is of another")
-            if canonical(entry) not in bodies:
-                raise Violation(f"this proof does not have step {entry['step']} as your receipt has it")
+        check_each(partial(check_saved, self.entries), (receipt["entry"] for receipt in saved))
         return "what you saved is in the proof, byte for byte"
 
     def my_seed(self) -> str:
         if not (seeds := self.player.get("seeds")):
             raise Skipped("you gave no seed")
-        self.own_rounds = [
-            round_of_seed(self.history, s, self.player.get("seat")) for s in dict.fromkeys(seeds)
-        ]
+        placed = Seeds(self.history, self.player.get("seat"))
+        check_each(placed.check, seeds)
+        self.own_rounds = placed.rounds
+        if all(played.seeds is None for played in self.history.rounds if played.step in placed.rounds):
+            return "nothing contradicts your seed, but no shuffle has used it"
         return "each of your seeds has its place in a round"
 
     def my_cards(self) -> str:
@@ -227,14 +223,13 @@ class Case:
             raise Skipped("you gave no cards")
         if self.history.commit["reveal"] == "seed" and not self.seed:
             raise Skipped("the cards cannot be checked until the deal ends")
-        for sighting in saw:
-            check_sighting(self.history, self.faces, sighting, self.own_rounds)
+        check_each(Sightings(self.history, self.faces, self.own_rounds, self.spelling).check, saw)
         return "the cards that you saw are the cards that were dealt"
 
     def missing(self) -> Iterator[str]:
         """What keeps a verdict that has not failed from being personal."""
         saved = {receipt["entry"]["step"] for receipt in self.player.get("receipts", [])}
-        own = {played.step for played in self.own_rounds}
+        own = self.own_rounds
         if not self.player.get("keys"):
             yield "The operator's key, pinned from a source that you trust."
         if not saved:
