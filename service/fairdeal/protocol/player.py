@@ -80,7 +80,7 @@ class Seeds:
             raise self._absence(seed)
         played, seat = place
         if self._seat not in (None, seat):
-            raise Slip(f"your seed is in the seat {quoted(seat)}, not {quoted(self._seat)}; which was yours?")
+            raise Slip(f"your seed is in the seat {quoted(seat)}, not {quoted(self._seat)}; check your seat")
         self.rounds.add(played.step)
 
     def _place(self, seed: str) -> tuple[PlayedRound, str] | None:
@@ -95,7 +95,7 @@ class Seeds:
             if self._place(other):
                 return Slip(
                     f"your seed {quoted(seed)} matches only {how}, as {quoted(other)}. A seed is used "
-                    "exactly as sent: if you copied it loosely, give it again; if you sent it so, it was changed"
+                    "exactly as sent: if you copied it loosely, give it again; if not, it was changed"
                 )
         digits = seed.strip().lower()
         if digits in self._places:

@@ -1,0 +1,126 @@
+"""Where proofs come from: files, folders, standard input and links. All are bounded in size."""
+
+import asyncio
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import aclosing
+from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
+
+from ..protocol.encoding import quoted
+from ..protocol.errors import Unreadable
+from ..protocol.proof import MAX_PROOF_BYTES, Proof, read_proof
+
+PATIENCE_SECONDS = 30
+
+_MAX_REDIRECTS = 5
+_DEAL_ID = re.compile("[0-9a-f]{32}")
+_DEAL_PATH = re.compile(rf"(?P<base>.*)/v1/deals/(?P<deal>{_DEAL_ID.pattern})(?:/proof|/verify)?/?", re.I)
+
+
+def is_folder(source: str) -> bool:
+    try:
+        return source not in ("", "-") and not _is_link(source) and Path(source).is_dir()
+    except OSError:
+        return False  # reading it will say why
+
+
+def expand(sources: Iterable[str]) -> Iterator[str]:
+    """Each folder becomes the JSON files under it. One that has none stays, to be reported."""
+    for source in sources:
+        yield from (is_folder(source) and _files_under(Path(source))) or [source]
+
+
+def load_proof(source: str) -> Proof:
+    """Raises Unreadable, also for what cannot be reached."""
+    if is_folder(source):
+        raise Unreadable("this folder has no .json file")
+    if not _is_link(source):
+        return read_proof(read_file(source))
+    url, deal = _proof_url(source.strip())
+    proof = read_proof(_fetch(url))
+    if deal and (sent := proof["receipts"][0]["entry"]["deal"]) != deal:
+        raise Unreadable(f"the server was asked for deal {deal}, and sent the proof of another, {sent}")
+    return proof
+
+
+def read_file(name: str) -> bytes:
+    """At most one byte more than a proof may have, which is enough to refuse it."""
+    try:
+        if name == "-":
+            return sys.stdin.buffer.read(MAX_PROOF_BYTES + 1)
+        with Path(name).open("rb") as file:
+            return file.read(MAX_PROOF_BYTES + 1)
+    except OSError as error:
+        hint = "; for a deal's id, give its whole link" if _DEAL_ID.fullmatch(name) else ""
+        raise Unreadable(f"{(error.strerror or 'it cannot be read').lower()}{hint}") from None
+
+
+def _files_under(folder: Path) -> list[str]:
+    return sorted(
+        str(path)
+        for path in folder.rglob("*.[jJ][sS][oO][nN]")
+        if path.is_file() and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    )
+
+
+def _is_link(source: str) -> bool:
+    return source.lstrip().lower().startswith(("http://", "https://"))
+
+
+def _proof_url(link: str) -> tuple[str, str | None]:
+    """Where the proof is, and the deal that the link names, if it names one."""
+    try:
+        parts = urlsplit(link)
+    except ValueError as error:
+        raise Unreadable(f"not a link: {error}") from None
+    path = parts.path.rstrip("/")
+    if match := _DEAL_PATH.fullmatch(path):
+        base, deal = match["base"], match["deal"].lower()
+    elif path.endswith("/verify"):
+        base, deal = path.removesuffix("/verify"), parse_qs(parts.query).get("deal", [""])[0].lower()
+        if not _DEAL_ID.fullmatch(deal):
+            raise Unreadable("this link is incomplete: it should end with ?deal= and 32 hex digits")
+    else:
+        return link, None
+    return parts._replace(path=f"{base}/v1/deals/{deal}/proof", query="", fragment="").geturl(), deal
+
+
+def _fetch(url: str) -> bytes:
+    import httpx  # slow to load, and most runs need no network
+
+    async def download() -> bytes:
+        # Uncompressed, so that the limit on what arrives is a limit on memory.
+        headers = {"Accept": "application/json", "Accept-Encoding": "identity"}
+        async with asyncio.timeout(PATIENCE_SECONDS), httpx.AsyncClient(headers=headers, timeout=None) as web:
+            request = web.build_request("GET", url)
+            for _ in range(_MAX_REDIRECTS + 1):
+                async with aclosing(await web.send(request, stream=True)) as response:
+                    if response.next_request:
+                        request = response.next_request
+                        continue
+                    if not response.is_success:
+                        raise Unreadable(_refusal(response.status_code))
+                    body = bytearray()
+                    async for chunk in response.aiter_raw():
+                        body += chunk
+                        if len(body) > MAX_PROOF_BYTES:
+                            break
+                    return bytes(body)
+        raise Unreadable(f"the server redirected more than {_MAX_REDIRECTS} times")
+
+    try:
+        return asyncio.run(download())
+    except TimeoutError:
+        raise Unreadable(f"the server did not send the proof within {PATIENCE_SECONDS} seconds") from None
+    except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+        raise Unreadable(f"the proof could not be fetched: {quoted(error)}") from None
+
+
+def _refusal(status: int) -> str:
+    if status == 404:
+        return "the server has no such proof (404); check that the link is complete"
+    if status in (401, 403):
+        return f"this link is not public ({status}); ask the game for the proof as a file"
+    return f"the server {'is busy' if status in (429, 503) else 'gave an error'} ({status}); try again later"
