@@ -1,0 +1,94 @@
+"""Shuffling many decks, on every core, and tallying them as they come."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from ..protocol.entries import Reveal
+from .checks import SMALL_DECK, Orders
+from .dealer import Seeds, Shuffle
+from .deck import Deck
+from .sample import Sample, Tally
+
+_TITLES = {
+    "server": "Fresh server seeds, fixed client seed",
+    "client": "Fixed server seed, counting client seeds",
+}
+
+
+@dataclass(frozen=True)
+class Batch:
+    sample: Sample
+    shuffle: Shuffle
+    seeds: Seeds
+    numbers: range
+
+    @property
+    def cards(self) -> int:
+        return len(self.numbers) * self.sample.deck.size
+
+    def tally(self) -> Tally:
+        size = self.sample.deck.size
+        return self.sample.tally([self.shuffle(size, *self.seeds.of_deal(number)) for number in self.numbers])
+
+
+def plan(deck: Deck, reveal: Reveal, shuffle: Shuffle, series: Sequence[Seeds], shuffles: int) -> list[Batch]:
+    """`shuffles` of the deck, shared between the series, and as many again of a small deck."""
+    batches = []
+    for index, seeds in enumerate(series):
+        share, title = len(range(index, shuffles, len(series))), _TITLES[seeds.varied]
+        main = Sample(title, deck, reveal, seeds.fixed)
+        small = Sample(title, Deck("small", SMALL_DECK), reveal, seeds.fixed, (Orders,))
+        # The small deck counts on from the other, so that no pair of seeds serves twice.
+        for sample, numbers in ((main, range(share)), (small, range(share, 2 * share))):
+            step = sample.batch_size
+            batches += [
+                Batch(sample, shuffle, seeds, numbers[at : at + step]) for at in range(0, share, step)
+            ]
+    return batches
+
+
+def run(
+    batches: Sequence[Batch], workers: int, done: Callable[[Batch], object] = lambda _: None
+) -> dict[Sample, Tally]:
+    tallies = {batch.sample: Tally() for batch in batches}
+    with _pool(min(workers, len(batches))) as spread:
+        for batch, tally in zip(batches, spread(Batch.tally, batches), strict=True):
+            tallies[batch.sample].add(tally)
+            done(batch)
+    return tallies
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def _pool(workers: int) -> Iterator[Callable[[Any, Any], Iterable[Tally]]]:
+    if workers == 1:
+        yield map
+        return
+    # Not fork, which is unsafe beside the progress bar's thread.
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
+    try:
+        yield pool.map
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent, and end when it does, even if it is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

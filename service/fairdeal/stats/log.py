@@ -1,0 +1,36 @@
+"""The deals that an operator really dealt, tallied apart for each deck and each way of revealing."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Protocol
+
+from ..protocol import entries
+from .deck import describe
+from .sample import LEAST_SHUFFLES, Sample, Tally
+
+
+class Dealt(Protocol):
+    @property
+    def deck(self) -> entries.Deck: ...
+    @property
+    def reveal(self) -> entries.Reveal: ...
+    @property
+    def order(self) -> Sequence[int]: ...
+
+
+def tally(deals: Iterable[Dealt]) -> dict[Sample, Tally]:
+    """The largest sample comes first."""
+    tallies: dict[Sample, Tally] = defaultdict(Tally)
+    waiting: dict[Sample, list[Sequence[int]]] = defaultdict(list)
+    for deal in deals:
+        sample = Sample("Deals from the log", describe(deal.deck["cards"], deal.deck["copies"]), deal.reveal)
+        orders = waiting[sample]
+        orders.append(deal.order)
+        if len(orders) == sample.batch_size:
+            tallies[sample].add(sample.tally(waiting.pop(sample)))
+    for sample, orders in waiting.items():
+        # A log may hold thousands of rare decks. Those too rare to judge are counted, but not prepared for.
+        enough = sample in tallies or len(orders) >= LEAST_SHUFFLES
+        tallies[sample].add((sample if enough else replace(sample, checks=())).tally(orders))
+    return dict(sorted(tallies.items(), key=lambda item: -item[1].sound))
