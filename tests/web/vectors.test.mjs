@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import test from "node:test";
 
 import { toHex } from "../../service/fairdeal/verifier/web/bytes.js";
@@ -7,15 +6,17 @@ import { hashOfSeed } from "../../service/fairdeal/verifier/web/crypto.js";
 import { Unreadable, verify } from "../../service/fairdeal/verifier/web/fairdeal.js";
 import { rootOfDeck } from "../../service/fairdeal/verifier/web/hidden.js";
 import { hideCards, mixSeeds, range, shuffleCards } from "../../service/fairdeal/verifier/web/shuffle.js";
-
-const vector = (name) => readFileSync(new URL(`../vectors/${name}`, import.meta.url));
+import { failureOf, vector } from "./support.mjs";
 
 for (const [index, expected] of JSON.parse(vector("shuffles.json")).entries()) {
   test(`shuffle ${index}`, async () => {
     const mix = await mixSeeds(expected.seeds);
     assert.equal(await hashOfSeed(expected.server_seed), expected.server_seed_hash);
     assert.equal(toHex(mix), expected.mix);
-    assert.deepEqual((await shuffleCards(range(expected.n), expected.server_seed, mix)).order, expected.order);
+    assert.deepEqual(
+      (await shuffleCards(range(expected.n), expected.server_seed, mix)).order,
+      expected.order,
+    );
   });
 }
 
@@ -33,13 +34,20 @@ for (const expected of JSON.parse(vector("proofs.json"))) {
     if (expected.verdict === "unreadable") return assert.rejects(verifying, Unreadable);
     const verdict = await verifying;
     assert.equal(verdict.checks.length, 11);
-    assert.equal(verdict.checks.find(({ result }) => result === "fail")?.name ?? null, expected.failing_check);
+    assert.equal(failureOf(verdict)?.name ?? null, expected.failing_check);
     assert.equal(verdict.verdict, expected.verdict);
     assert.equal(verdict.personal, expected.personal);
     assert.deepEqual(verdict.summary, expected.summary);
     const takenBack = verdict.rounds.flatMap((round) => round.taken_back);
-    const inPiles = Object.entries(expected.faces_by_position ?? {}).filter(([position]) => !takenBack.includes(Number(position)));
-    const known = Object.values(verdict.piles).flat().filter(({ face }) => face !== null);
-    assert.deepEqual(Object.fromEntries(known.map(({ position, face }) => [position, face])), Object.fromEntries(inPiles));
+    const inPiles = Object.entries(expected.faces_by_position ?? {}).filter(
+      ([position]) => !takenBack.includes(Number(position)),
+    );
+    const known = Object.values(verdict.piles)
+      .flat()
+      .filter(({ face }) => face !== null);
+    assert.deepEqual(
+      Object.fromEntries(known.map(({ position, face }) => [position, face])),
+      Object.fromEntries(inPiles),
+    );
   });
 }

@@ -1,8 +1,13 @@
 // The preset decks, and the ways that people spell a playing card.
 
+import { quote } from "./words.js";
+
 const RANK_NAMES = { A: "Ace", T: "10", J: "Jack", Q: "Queen", K: "King" };
 const SUIT_NAMES = { h: "Hearts", s: "Spades", c: "Clubs", d: "Diamonds" };
-const JOKER_NAMES = new Map([["Xr", "Red Joker"], ["Xb", "Black Joker"]]);
+const JOKER_NAMES = new Map([
+  ["Xr", "Red Joker"],
+  ["Xb", "Black Joker"],
+]);
 const RANK_WORDS = "ace two three four five six seven eight nine ten jack queen king".split(" ");
 const SUIT_SIGNS = { h: "♥♡", s: "♠♤", c: "♣♧", d: "♦♢" };
 const RANKS = "A23456789TJQK";
@@ -21,7 +26,8 @@ export const DECKS = new Map([
 
 /** The name of the preset with exactly these faces in this order, or null. */
 export function presetOf(faces) {
-  const same = (preset) => preset.length === faces.length && preset.every((face, index) => face === faces[index]);
+  const same = (preset) =>
+    preset.length === faces.length && preset.every((face, index) => face === faces[index]);
   return [...DECKS.keys()].find((name) => same(DECKS.get(name))) ?? null;
 }
 
@@ -37,6 +43,11 @@ export function longName(face) {
   if (pipsOf(face) === null) return JOKER_NAMES.get(face) ?? null;
   const [rank, suit] = face;
   return `${RANK_NAMES[rank] ?? rank} of ${SUIT_NAMES[suit]}`;
+}
+
+/** Any face, as it stands in a sentence. */
+export function nameOf(face) {
+  return longName(face) ?? quote(face);
 }
 
 // Phones add a variation selector to a suit sign, to ask for its emoji.

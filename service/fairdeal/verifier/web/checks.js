@@ -2,6 +2,7 @@
 // after it, and returns passed(…) or skipped(…), or throws a Failure.
 
 import { fromHex, join, toHex } from "./bytes.js";
+import { nameOf } from "./cards.js";
 import { hashOfSeed, signatureHolds } from "./crypto.js";
 import { Deal } from "./deal.js";
 import { Failure, Slip, demand } from "./errors.js";
@@ -22,8 +23,15 @@ export async function checkSignatures({ steps }) {
   for (const [index, { key, signature, bytes }] of steps.entries()) {
     if (!keys.has(key)) keys.set(key, await parseKey(key));
     demand(keys.get(key) !== null, `The key on the receipt for step ${index} is malformed.`);
-    const holds = await signatureHolds(keys.get(key).publicKey, fromHex(signature), join("fairdeal/v1/receipt\n", bytes));
-    demand(holds, `The signature on step ${index} does not hold: that step was changed, or never signed by its key.`);
+    const holds = await signatureHolds(
+      keys.get(key).publicKey,
+      fromHex(signature),
+      join("fairdeal/v1/receipt\n", bytes),
+    );
+    demand(
+      holds,
+      `The signature on step ${index} does not hold: that step was changed, or never signed by its key.`,
+    );
   }
   return passed(`${counted(steps.length, "receipt")}, each with a signature that holds.`);
 }
@@ -37,7 +45,9 @@ export async function checkKey({ steps, evidence }) {
       throw new Slip(`${quote(key)} is not a whole key. Copy it again: it has the form name+id+base64.`);
     }
   }
-  throw new Failure(`Step ${steps.indexOf(stranger)} is signed by ${quote(stranger.key)}, which you did not pin.`);
+  throw new Failure(
+    `Step ${steps.indexOf(stranger)} is signed by ${quote(stranger.key)}, which you did not pin.`,
+  );
 }
 
 export function checkChain({ steps }) {
@@ -74,7 +84,8 @@ export async function checkClientSeeds({ deal }) {
       demand(kept, `The seed used for ${quote(seat)} is not the one whose hash was listed at step ${step}.`);
     });
   }
-  if (rounds[0].seats[0].seed_hash === null) return passed("The lone seat's seed needed no hash: it came after the commitment.");
+  if (rounds[0].seats[0].seed_hash === null)
+    return passed("The lone seat's seed needed no hash: it came after the commitment.");
   return passed("Each seed matches the hash that was listed before the shuffle.");
 }
 
@@ -83,10 +94,15 @@ export async function checkServerSeed(inquiry) {
   const { reveal, server_seed_hash: promised, deck_root: deckRoot } = deal.terms;
   const seeds = [deal.ending?.server_seed ?? null, proof.server_seed].filter((seed) => seed !== null);
   if (seeds.length === 0) {
-    return skipped(reveal === "cards" ? "It stays secret in this kind of deal." : "It is secret until the deal ends.");
+    return skipped(
+      reveal === "cards" ? "It stays secret in this kind of deal." : "It is secret until the deal ends.",
+    );
   }
   const mayBeDisclosed = reveal === "cards" && deal.ending !== null;
-  demand(proof.server_seed === null || mayBeDisclosed, "A seed is disclosed, but this is not an ended deal with secret cards.");
+  demand(
+    proof.server_seed === null || mayBeDisclosed,
+    "A seed is disclosed, but this is not an ended deal with secret cards.",
+  );
   for (const seed of seeds) {
     demand((await hashOfSeed(seed)) === promised, "The server seed is not the one that was committed to.");
   }
@@ -102,7 +118,10 @@ export async function checkServerSeed(inquiry) {
 export async function checkCards(inquiry) {
   const { proof, deal, serverSeed, hidden, faces } = inquiry;
   const cardByCard = deal.terms.reveal === "cards";
-  demand(cardByCard || proof.openings.length === 0, "The proof has openings, which this kind of deal never has.");
+  demand(
+    cardByCard || proof.openings.length === 0,
+    "The proof has openings, which this kind of deal never has.",
+  );
   if (!cardByCard && serverSeed === null) return skipped("No card can be checked until the deal ends.");
 
   const { items, shuffles } = await replay(deal, serverSeed);
@@ -117,9 +136,14 @@ export async function checkCards(inquiry) {
   }
   for (const [position, face] of deal.shown) {
     const dealt = faces.get(position);
-    demand(face === dealt, `Card #${position} was shown as ${quote(face)}, but the shuffle gives ${quote(dealt)}.`);
+    demand(
+      face === dealt,
+      `Card #${position} was shown as ${nameOf(face)}, but the shuffle gives ${nameOf(dealt)}.`,
+    );
   }
-  return passed(`${faces.size} of ${counted(items.length, "drawn card")} worked out from the shuffle, and none was shown wrongly.`);
+  return passed(
+    `${faces.size} of ${counted(items.length, "drawn card")} worked out from the shuffle, and none was shown wrongly.`,
+  );
 }
 
 async function openCards({ proof, deal, faces }, slots) {

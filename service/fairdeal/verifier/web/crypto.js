@@ -42,7 +42,9 @@ export async function hashOfSeed(seed) {
 
 /** HMAC-SHA256 under `key`, as a function of the message's parts. */
 export async function keyedHash(key) {
-  const secret = await subtle().importKey("raw", join(key), { name: "HMAC", hash: "SHA-256" }, false, ["sign"]);
+  const secret = await subtle().importKey("raw", join(key), { name: "HMAC", hash: "SHA-256" }, false, [
+    "sign",
+  ]);
   return async (...parts) => new Uint8Array(await subtle().sign("HMAC", secret, join(...parts)));
 }
 
@@ -53,7 +55,9 @@ function littleEndian(bytes) {
 /** Non-canonical or of small order: the points on which Ed25519 libraries disagree. */
 function isWeakPoint(bytes) {
   const y = littleEndian(bytes) % 2n ** 255n;
-  return y >= FIELD_PRIME || (y * (y ** 2n - 1n) * (CURVE_D * y ** 4n + 2n * y ** 2n - 1n)) % FIELD_PRIME === 0n;
+  return (
+    y >= FIELD_PRIME || (y * (y ** 2n - 1n) * (CURVE_D * y ** 4n + 2n * y ** 2n - 1n)) % FIELD_PRIME === 0n
+  );
 }
 
 export async function signatureHolds(publicKey, signature, message) {

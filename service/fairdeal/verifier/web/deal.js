@@ -12,7 +12,10 @@ const ascending = (numbers) => [...numbers].sort((a, b) => a - b);
 const areDistinct = (items) => new Set(items).size === items.length;
 
 function cardsIn(moves) {
-  demand(moves.every(({ count }) => count > 0), "a count is 0");
+  demand(
+    moves.every(({ count }) => count > 0),
+    "a count is 0",
+  );
   return moves.reduce((sum, { count }) => sum + count, 0);
 }
 
@@ -72,19 +75,28 @@ export class Deal {
     if (entry.type === "close" || entry.type === "void") return this.#end(entry);
     demand(entry.step < MOST_STEPS, `a deal must end after ${counted(MOST_STEPS, "step")}`);
     switch (entry.type) {
-      case "commit": return this.#commit(entry);
-      case "round": return this.#nextRound(entry);
-      case "shuffle": return this.#shuffle(entry);
-      case "draw": return this.#draw(entry);
-      case "move": return this.#move(entry);
-      case "show": return this.#show(entry);
+      case "commit":
+        return this.#commit(entry);
+      case "round":
+        return this.#nextRound(entry);
+      case "shuffle":
+        return this.#shuffle(entry);
+      case "draw":
+        return this.#draw(entry);
+      case "move":
+        return this.#move(entry);
+      case "show":
+        return this.#show(entry);
     }
   }
 
   #commit(entry) {
     this.terms = entry;
     demand(this.size >= 1 && this.size <= MOST_CARDS, `a deck has 1 to ${counted(MOST_CARDS, "card")}`);
-    demand((entry.deck_root !== null) === (entry.reveal === "cards"), "deck_root goes with reveal: cards, and only with it");
+    demand(
+      (entry.deck_root !== null) === (entry.reveal === "cards"),
+      "deck_root goes with reveal: cards, and only with it",
+    );
     demand((entry.table === null) === (entry.number === null), "a table and a number go together");
     demand(entry.number !== 0, "a table's deals are counted from 1");
     this.#stock = this.size;
@@ -150,7 +162,10 @@ export class Deal {
     demand(cardsIn(moves) <= this.#stock, "it draws more cards than are left");
     for (const { to, count } of moves) {
       const seated = round.seats.some(({ seat }) => seat === to);
-      demand(seated || !this.#seatNames.has(to), `${quote(to)} gets cards in a round that has no seed of theirs`);
+      demand(
+        seated || !this.#seatNames.has(to),
+        `${quote(to)} gets cards in a round that has no seed of theirs`,
+      );
       for (let card = 0; card < count; card++) this.#drawOne(round, to);
     }
   }
@@ -168,7 +183,10 @@ export class Deal {
   #move({ positions, to }) {
     this.#dealingRound();
     this.#requireInPiles(positions);
-    demand(!this.planLeft.includes(to), `it moves cards to ${quote(to)}, which the plan has still to deal to`);
+    demand(
+      !this.planLeft.includes(to),
+      `it moves cards to ${quote(to)}, which the plan has still to deal to`,
+    );
     for (const position of positions) {
       this.#lift(position);
       this.#lay(position, to);

@@ -27,7 +27,14 @@ export function readEvidence(input) {
   const given = readJson(input ?? {});
   anyObject(given, "player");
   const stated = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null));
-  const evidence = { keys: [], seeds: [], seat: null, saw: [], ...stated, receipts: receiptsIn(stated.receipts ?? []) };
+  const evidence = {
+    keys: [],
+    seeds: [],
+    seat: null,
+    saw: [],
+    ...stated,
+    receipts: receiptsIn(stated.receipts ?? []),
+  };
   if (Array.isArray(evidence.saw)) {
     evidence.saw = evidence.saw.map((item) => (isObject(item) ? { round: 0, ...item } : item));
   }

@@ -31,8 +31,17 @@ export interface Evidence {
 
 export interface Check {
   name:
-    | "signatures" | "key" | "chain" | "rules" | "client_seeds" | "server_seed" | "cards" | "log"
-    | "my_receipt" | "my_seed" | "my_cards";
+    | "signatures"
+    | "key"
+    | "chain"
+    | "rules"
+    | "client_seeds"
+    | "server_seed"
+    | "cards"
+    | "log"
+    | "my_receipt"
+    | "my_seed"
+    | "my_cards";
   result: "pass" | "fail" | "skipped";
   /** A sentence for people. It may quote the operator's labels: show it as text. */
   detail: string;
@@ -82,7 +91,10 @@ export interface Verdict {
 }
 
 /** Checks a proof, offline. Rejects with `Unreadable` or `Unsupported` when there can be no verdict. */
-export function verify(proof: Json, player?: Evidence | string | ArrayBuffer | ArrayBufferView): Promise<Verdict>;
+export function verify(
+  proof: Json,
+  player?: Evidence | string | ArrayBuffer | ArrayBufferView,
+): Promise<Verdict>;
 
 /** What the player agreed to. A term left out must have its default. */
 export interface Terms {
@@ -98,7 +110,13 @@ export interface Terms {
   number?: number | null;
   /** This round's plan: a preset's name, or the list. Default: empty. */
   plan?:
-    | "holdem" | "omaha" | "stud" | "draw5" | "blackjack" | "baccarat" | "bridge"
+    | "holdem"
+    | "omaha"
+    | "stud"
+    | "draw5"
+    | "blackjack"
+    | "baccarat"
+    | "bridge"
     | readonly { to: string; count: number }[];
   /** The piles that this round takes back. Default: none. */
   take_back?: readonly string[];
@@ -122,7 +140,13 @@ export class Player {
   saw(pile: string, faces: SeenFaces, round?: number): void;
 
   /** A copy of all that was kept. It never holds a seed that is still secret. */
-  readonly evidence: { keys: string[]; receipts: Receipt[]; seeds: string[]; seat: string; saw: Required<Sighting>[] };
+  readonly evidence: {
+    keys: string[];
+    receipts: Receipt[];
+    seeds: string[];
+    seat: string;
+    saw: Required<Sighting>[];
+  };
 
   /** Checks the final proof against this player's evidence. */
   verify(proof: Json): Promise<Verdict>;

@@ -14,7 +14,8 @@ const SCALAR = /true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
 const SPACE = /[ \t\r\n]*/y;
 
 export function requireSize(bytes) {
-  if (bytes > LARGEST_FILE) throw new Unreadable("The file is over 32 MiB, which is more than any proof needs.");
+  if (bytes > LARGEST_FILE)
+    throw new Unreadable("The file is over 32 MiB, which is more than any proof needs.");
 }
 
 /** A fresh value from JSON text, its bytes, or a value. A number not in plain digits comes back as NaN. */
@@ -24,7 +25,8 @@ export function readJson(input) {
 
 function textOf(input) {
   if (input instanceof ArrayBuffer) return decode(new Uint8Array(input));
-  if (ArrayBuffer.isView(input)) return decode(new Uint8Array(input.buffer, input.byteOffset, input.byteLength));
+  if (ArrayBuffer.isView(input))
+    return decode(new Uint8Array(input.buffer, input.byteOffset, input.byteLength));
   const text = typeof input === "string" ? input.replace(/^\ufeff/, "") : stringify(input);
   requireSize(utf8(text).length);
   return text;
@@ -110,7 +112,9 @@ class JsonReader {
     try {
       return JSON.parse(this.#text.slice(start, ++this.#at));
     } catch {
-      throw new Unreadable(`This is not JSON: a line break or a bad escape is inside the text at ${this.#place(start)}.`);
+      throw new Unreadable(
+        `This is not JSON: a line break or a bad escape is inside the text at ${this.#place(start)}.`,
+      );
     }
   }
 
@@ -155,6 +159,8 @@ class JsonReader {
 export function canonical(value) {
   if (Array.isArray(value)) return `[${value.map(canonical).join(",")}]`;
   if (value === null || typeof value !== "object") return JSON.stringify(value);
-  const fields = Object.keys(value).sort().map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`);
+  const fields = Object.keys(value)
+    .sort()
+    .map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`);
   return `{${fields.join(",")}}`;
 }

@@ -30,7 +30,10 @@ export async function parseKey(text) {
 function parseSignatureLine(line) {
   const [dash, name, base64, extra] = line.split(" ", 4);
   const bytes = base64 !== undefined && extra === undefined ? fromBase64(base64) : null;
-  demand(dash === "—" && bytes?.length > 4 && isKeyName(name), "The checkpoint has a malformed signature line.");
+  demand(
+    dash === "—" && bytes?.length > 4 && isKeyName(name),
+    "The checkpoint has a malformed signature line.",
+  );
   return { name, id: toHex(bytes.subarray(0, 4)), signature: bytes.subarray(4) };
 }
 
@@ -45,16 +48,24 @@ export async function openNote(note, key) {
   const known = lines.map(parseSignatureLine).filter(({ name, id }) => name === key.name && id === key.id);
   demand(known.length > 0, "The checkpoint is not signed by the log's key.");
   for (const { signature } of known) {
-    demand(await signatureHolds(key.publicKey, signature, utf8(text)), "The checkpoint's signature does not hold.");
+    demand(
+      await signatureHolds(key.publicKey, signature, utf8(text)),
+      "The checkpoint's signature does not hold.",
+    );
   }
   return text;
 }
 
 /** The tree that `key` vouches for: its size, and its root in hex. */
 export async function openCheckpoint(note, key) {
-  const [origin, size = "", base64 = "", ...extensions] = (await openNote(note, key)).slice(0, -1).split("\n");
+  const [origin, size = "", base64 = "", ...extensions] = (await openNote(note, key))
+    .slice(0, -1)
+    .split("\n");
   demand(origin === key.name, "The checkpoint is of another log than its key.");
-  demand(/^(?:0|[1-9]\d*)$/.test(size) && Number.isSafeInteger(Number(size)), "The checkpoint's size is malformed.");
+  demand(
+    /^(?:0|[1-9]\d*)$/.test(size) && Number.isSafeInteger(Number(size)),
+    "The checkpoint's size is malformed.",
+  );
   const root = fromBase64(base64);
   demand(root?.length === 32, "The checkpoint's root is malformed.");
   demand(!extensions.includes(""), "The checkpoint has an empty line.");

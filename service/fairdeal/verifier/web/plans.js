@@ -1,9 +1,20 @@
 // The preset plans, each laid over a round's seats in order. The player's side works them out for itself,
 // to compare with what the operator signed.
 
-const COMMUNITY = [["burn", 1], ["board", 3], ["burn", 1], ["board", 1], ["burn", 1], ["board", 1]];
+const COMMUNITY = [
+  ["burn", 1],
+  ["board", 3],
+  ["burn", 1],
+  ["board", 1],
+  ["burn", 1],
+  ["board", 1],
+];
 
-const roundTheTable = (times, piles) => new Array(times).fill(piles).flat().map((pile) => [pile, 1]);
+const roundTheTable = (times, piles) =>
+  new Array(times)
+    .fill(piles)
+    .flat()
+    .map((pile) => [pile, 1]);
 
 const PLANS = new Map([
   ["holdem", (seats) => [...roundTheTable(2, seats), ...COMMUNITY]],

@@ -11,7 +11,15 @@ import { inquire, verify } from "./verify.js";
 import { quote } from "./words.js";
 
 const SEED_BYTES = 32;
-const DEFAULT_TERMS = { deck: "standard", copies: 1, reveal: "seed", table: null, number: null, plan: [], take_back: [] };
+const DEFAULT_TERMS = {
+  deck: "standard",
+  copies: 1,
+  reveal: "seed",
+  table: null,
+  number: null,
+  plan: [],
+  take_back: [],
+};
 
 function refuseUnless(condition, reason) {
   if (!condition) throw new Refused(reason);
@@ -29,7 +37,8 @@ export class Player {
   #lastTurn = Promise.resolve();
 
   constructor({ keys, seat = "player" } = {}) {
-    if (!Array.isArray(keys) || keys.length === 0) throw new TypeError("A player needs keys: the operator's, pinned beforehand.");
+    if (!Array.isArray(keys) || keys.length === 0)
+      throw new TypeError("A player needs keys: the operator's, pinned beforehand.");
     ({ keys: this.#keys, seat: this.#seat } = readEvidence({ keys, seat }));
   }
 
@@ -60,7 +69,13 @@ export class Player {
 
   get evidence() {
     const seeds = [...this.#spent.values()];
-    return structuredClone({ keys: this.#keys, receipts: this.#receipts, seeds, seat: this.#seat, saw: this.#saw });
+    return structuredClone({
+      keys: this.#keys,
+      receipts: this.#receipts,
+      seeds,
+      seat: this.#seat,
+      saw: this.#saw,
+    });
   }
 
   verify(proof) {
@@ -80,7 +95,9 @@ export class Player {
     const fresh = receiptsIn(given);
     const isProof = given?.format !== undefined;
     const receipts = [...this.#receipts.slice(0, fresh[0]?.entry?.step), ...fresh];
-    const proof = readProof(isProof ? given : { format: PROOF_FORMAT, receipts, openings: [], server_seed: null, log: null });
+    const proof = readProof(
+      isProof ? given : { format: PROOF_FORMAT, receipts, openings: [], server_seed: null, log: null },
+    );
     // Bare receipts carry no openings, so the cards shown so far wait for the final proof.
     const inquiry = await inquire(proof, this.evidence, { without: isProof ? [] : ["cards", "my_cards"] });
     if (inquiry.failure) throw new Refused(inquiry.failure.message);
@@ -92,7 +109,10 @@ export class Player {
     refuseUnless(mine, `The round has no seat ${quote(this.#seat)}.`);
     if (mine.seed_hash === null && this.#offered === null) return randomHex(SEED_BYTES);
     refuseUnless(this.#offered, "No unspent seed is on offer: each round needs a new offer().");
-    refuseUnless(mine.seed_hash === this.#offered.hash, `The seat ${quote(this.#seat)} does not have the hash that you offered.`);
+    refuseUnless(
+      mine.seed_hash === this.#offered.hash,
+      `The seat ${quote(this.#seat)} does not have the hash that you offered.`,
+    );
     const { seed } = this.#offered;
     this.#offered = null;
     return seed;
@@ -108,10 +128,21 @@ function checkTerms(commit, opener, terms) {
   agreed.plan = movesOfPlan(agreed.plan, opener.seats);
 
   const { deck, reveal, table, number } = commit;
-  const signed = { deck: deck.cards, copies: deck.copies, reveal, table, number, plan: opener.plan, take_back: opener.take_back ?? [] };
+  const signed = {
+    deck: deck.cards,
+    copies: deck.copies,
+    reveal,
+    table,
+    number,
+    plan: opener.plan,
+    take_back: opener.take_back ?? [],
+  };
   for (const [name, value] of Object.entries(signed)) {
     const found = canonical(value);
-    refuseUnless(found === canonical(agreed[name]), `The receipt's ${name} is not what was agreed: it is ${quote(found)}.`);
+    refuseUnless(
+      found === canonical(agreed[name]),
+      `The receipt's ${name} is not what was agreed: it is ${quote(found)}.`,
+    );
   }
 }
 
@@ -123,7 +154,10 @@ function facesOfDeck(deck) {
 
 function movesOfPlan(plan, seats) {
   if (typeof plan !== "string") return plan;
-  const moves = presetPlan(plan, seats.map(({ seat }) => seat));
+  const moves = presetPlan(
+    plan,
+    seats.map(({ seat }) => seat),
+  );
   if (moves === undefined) throw new TypeError(`There is no preset plan ${quote(plan)}.`);
   return moves;
 }

@@ -3,7 +3,17 @@
 import { Unreadable } from "./errors.js";
 import { readJson } from "./json.js";
 import {
-  anyString, exactly, hexDigits, including, isObject, listOf, matching, oneOf, orNull, textUpTo, wholeNumber,
+  anyString,
+  exactly,
+  hexDigits,
+  including,
+  isObject,
+  listOf,
+  matching,
+  oneOf,
+  orNull,
+  textUpTo,
+  wholeNumber,
 } from "./shape.js";
 
 export const PROOF_FORMAT = "fairdeal-proof/1";
@@ -58,10 +68,16 @@ const PATH = listOf(HASH);
 const proofShape = including({
   format: oneOf(PROOF_FORMAT),
   receipts: listOf(receiptShape),
-  openings: listOf(exactly({ position: wholeNumber, card: wholeNumber, salt: HASH, slot_path: PATH, card_path: PATH })),
+  openings: listOf(
+    exactly({ position: wholeNumber, card: wholeNumber, salt: HASH, slot_path: PATH, card_path: PATH }),
+  ),
   server_seed: orNull(HASH),
   log: orNull(
-    exactly({ key: anyString, checkpoint: anyString, inclusion: listOf(exactly({ index: wholeNumber, path: PATH })) }),
+    exactly({
+      key: anyString,
+      checkpoint: anyString,
+      inclusion: listOf(exactly({ index: wholeNumber, path: PATH })),
+    }),
   ),
 });
 

@@ -16,7 +16,9 @@ export async function replay(deal, serverSeed) {
     stock = [...stock, ...round.takenBack.map((position) => items[position])].sort((a, b) => a - b);
     if (round.seeds === null) continue;
     mix = await mixSeeds(round.seeds, mix);
-    const shuffle = await (reveal === "seed" ? shuffleCards(stock, serverSeed, mix) : shuffleSlots(stock, deckRoot, mix));
+    const shuffle = await (reveal === "seed"
+      ? shuffleCards(stock, serverSeed, mix)
+      : shuffleSlots(stock, deckRoot, mix));
     shuffles.push({ round, mix, ...shuffle });
     items.push(...shuffle.order.slice(0, round.drawn));
     stock = shuffle.order.slice(round.drawn);

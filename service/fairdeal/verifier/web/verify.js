@@ -2,7 +2,15 @@
 
 import { utf8 } from "./bytes.js";
 import {
-  checkCards, checkChain, checkClientSeeds, checkKey, checkLog, checkRules, checkServerSeed, checkSignatures, skipped,
+  checkCards,
+  checkChain,
+  checkClientSeeds,
+  checkKey,
+  checkLog,
+  checkRules,
+  checkServerSeed,
+  checkSignatures,
+  skipped,
 } from "./checks.js";
 import { requireCryptography } from "./crypto.js";
 import { Failure, Slip } from "./errors.js";

@@ -4,7 +4,10 @@ const LONGEST_QUOTE = 80;
 
 /** Spells out the characters that could hide or reorder the text around them. */
 export function visible(text) {
-  return text.replace(/[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu, (mark) => `\\u{${mark.codePointAt(0).toString(16)}}`);
+  return text.replace(
+    /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu,
+    (mark) => `\\u{${mark.codePointAt(0).toString(16)}}`,
+  );
 }
 
 /** Someone else's text, marked as theirs. */

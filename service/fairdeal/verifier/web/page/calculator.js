@@ -19,18 +19,33 @@ function calculatorInput() {
   const faces = DECKS.get(byId("deck").value);
   const size = faces.length * byId("copies").valueAsNumber;
   if (!/^[0-9a-f]{64}$/.test(serverSeed)) {
-    throw new Unreadable(`A server seed is 64 characters, each 0 to 9 or a to f. This has ${counted(serverSeed.length, "character")}.`);
+    throw new Unreadable(
+      `A server seed is 64 characters, each 0 to 9 or a to f. This has ${counted(serverSeed.length, "character")}.`,
+    );
   }
   if (seeds.length === 0 || !seeds.every((seed) => isText(seed, LONGEST_SEED))) {
-    throw new Unreadable(`A client seed is text of 1 to ${LONGEST_SEED} bytes, with no tab or other control character.`);
+    throw new Unreadable(
+      `A client seed is text of 1 to ${LONGEST_SEED} bytes, with no tab or other control character.`,
+    );
   }
   if (size > MOST_CARDS) throw new Unreadable(`A deck has at most ${counted(MOST_CARDS, "card")}.`);
   return { serverSeed, seeds, faces, size };
 }
 
 function seedWarning(seed) {
-  const oddity = (seed !== seed.trim() && "has a space at one end") || (seed !== seed.normalize() && "is not in Unicode's usual form");
-  return oddity && el("ul.cautions", el("li", `The seed ${quote(seed)} ${oddity}. It was used exactly as typed; tidied up, it gives another order.`));
+  const oddity =
+    (seed !== seed.trim() && "has a space at one end") ||
+    (seed !== seed.normalize() && "is not in Unicode's usual form");
+  return (
+    oddity &&
+    el(
+      "ul.cautions",
+      el(
+        "li",
+        `The seed ${quote(seed)} ${oddity}. It was used exactly as typed; tidied up, it gives another order.`,
+      ),
+    )
+  );
 }
 
 async function calculation({ serverSeed, seeds, faces, size }) {
@@ -38,7 +53,12 @@ async function calculation({ serverSeed, seeds, faces, size }) {
   return el(
     "div",
     seeds.map(seedWarning),
-    factList([["Server seed's hash", [el("code", await hashOfSeed(serverSeed)), el("p.hint", "It should be the one on your receipt.")]]]),
+    factList([
+      [
+        "Server seed's hash",
+        [el("code", await hashOfSeed(serverSeed)), el("p.hint", "It should be the one on your receipt.")],
+      ],
+    ]),
     swapsView(shuffle, (card) => cardView(faces[card % faces.length])),
   );
 }

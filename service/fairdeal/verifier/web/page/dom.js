@@ -51,7 +51,10 @@ export function icon(name) {
 
 /** A list of terms and their values. Rows that are null or false are left out. */
 export function factList(rows) {
-  return el("dl.facts", rows.filter(Boolean).map(([term, value]) => el("div", el("dt", term), el("dd", value))));
+  return el(
+    "dl.facts",
+    rows.filter(Boolean).map(([term, value]) => el("div", el("dt", term), el("dd", value))),
+  );
 }
 
 /** A section that is built when first opened. */

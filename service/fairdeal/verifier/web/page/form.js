@@ -8,8 +8,15 @@ import { byId, el, foreignText, onSubmit } from "./dom.js";
 import { linesOf, readSightings } from "./typed.js";
 
 function contentsOf({ keys, receipts, seeds, seat, saw }) {
-  const counts = { key: keys, receipt: receipts, seed: seeds, card: saw.flatMap(({ faces }) => faces.flat()) };
-  const parts = Object.entries(counts).filter(([, items]) => items.length > 0).map(([noun, items]) => counted(items.length, noun));
+  const counts = {
+    key: keys,
+    receipt: receipts,
+    seed: seeds,
+    card: saw.flatMap(({ faces }) => faces.flat()),
+  };
+  const parts = Object.entries(counts)
+    .filter(([, items]) => items.length > 0)
+    .map(([noun, items]) => counted(items.length, noun));
   return listed(seat === null ? parts : [...parts, `the seat ${quote(seat)}`]) || "nothing";
 }
 
@@ -17,7 +24,9 @@ function pastedReceipts(text) {
   try {
     return text.trim() === "" ? [] : readEvidence({ receipts: readJson(text) }).receipts;
   } catch (error) {
-    throw error instanceof Unreadable ? new Unreadable(`The receipt cannot be read. ${error.message}`) : error;
+    throw error instanceof Unreadable
+      ? new Unreadable(`The receipt cannot be read. ${error.message}`)
+      : error;
   }
 }
 
@@ -48,14 +57,18 @@ export class EvidenceForm {
 
     const brought = (field) => this.#files.flatMap(({ evidence }) => evidence[field] ?? []);
     const typedSeat = byId("my-seat").value;
-    const seat = (seats.includes(typedSeat) ? typedSeat : typedSeat.trim()) || (brought("seat").at(-1) ?? null);
+    const seat =
+      (seats.includes(typedSeat) ? typedSeat : typedSeat.trim()) || (brought("seat").at(-1) ?? null);
     const ownPile = seat ?? (seats.length === 1 ? seats[0] : null);
     return readEvidence({
       keys: [...brought("keys"), ...(byId("my-keys").value.match(/[^\s"]+/g) ?? [])],
       receipts: [...brought("receipts"), ...pastedReceipts(byId("my-receipt").value)],
       seeds: [...brought("seeds"), ...linesOf(byId("my-seeds").value)],
       seat,
-      saw: [...brought("saw"), ...readSightings(byId("my-cards").value, entries[0].deck?.cards ?? [], ownPile)],
+      saw: [
+        ...brought("saw"),
+        ...readSightings(byId("my-cards").value, entries[0].deck?.cards ?? [], ownPile),
+      ],
     });
   }
 

@@ -31,11 +31,17 @@ function present({ outcome = [], table = [], working = [] }) {
 }
 
 function problemBanner(error, retry) {
-  const explained = (headline, ...more) => banner("caution", "alert", headline, el("p.lead", error.message), more);
+  const explained = (headline, ...more) =>
+    banner("caution", "alert", headline, el("p.lead", error.message), more);
   const noVerdict = el("p", "Nothing was checked, so this says nothing about the deal, good or bad.");
   if (error instanceof Unsupported) return explained("Deals cannot be checked here", noVerdict);
   if (error instanceof Unreadable) return explained("That could not be read", noVerdict);
-  if (error instanceof Unreachable) return explained("The proof could not be fetched", noVerdict, IS_SERVED && el("button", { click: retry }, "Try again"));
+  if (error instanceof Unreachable)
+    return explained(
+      "The proof could not be fetched",
+      noVerdict,
+      IS_SERVED && el("button", { click: retry }, "Try again"),
+    );
   return explained("The verifier ran into a fault", noVerdict);
 }
 
@@ -56,7 +62,15 @@ function sourceLine({ origin, id, blob }, { deal, verdict }) {
 
 async function reportOn(source) {
   if (source === null) {
-    const waiting = banner("plain", "question", "Now add the deal's proof", el("p.lead", "That was your own evidence, and it is kept. The proof is a separate file, from the operator."));
+    const waiting = banner(
+      "plain",
+      "question",
+      "Now add the deal's proof",
+      el(
+        "p.lead",
+        "That was your own evidence, and it is kept. The proof is a separate file, from the operator.",
+      ),
+    );
     return { outcome: byId("brought").hasChildNodes() ? [waiting] : [] };
   }
   const inquiry = await inquire(source.proof, evidenceForm.read(source.proof));
@@ -64,7 +78,11 @@ async function reportOn(source) {
   const outcome = [verdictBanner(verdict, inquiry), sourceLine(source, verdict)];
   const [checks, timeline] = [checklistView(verdict), timelineView(verdict, inquiry)];
   if (verdict.verdict === "failed") return { outcome, working: [checks, timeline] };
-  return { outcome, table: tableView(verdict, inquiry), working: [checks, termsView(inquiry), timeline, shuffleView(inquiry)] };
+  return {
+    outcome,
+    table: tableView(verdict, inquiry),
+    working: [checks, termsView(inquiry), timeline, shuffleView(inquiry)],
+  };
 }
 
 /** Shows the verdict on what `load` gives, unless something newer was asked for in the meantime. */
@@ -89,7 +107,8 @@ async function attempt(load) {
 function openDeal(text) {
   return attempt(async () => {
     const id = dealIdIn(text);
-    if (id === null) throw new Unreadable("The link is incomplete: a deal's id is 32 characters, each 0 to 9 or a to f.");
+    if (id === null)
+      throw new Unreadable("The link is incomplete: a deal's id is 32 characters, each 0 to 9 or a to f.");
     return { ...(await fetchProof(id)), id, origin: "fetched from the operator" };
   });
 }
@@ -99,7 +118,10 @@ function openFiles(files) {
   return attempt(async () => {
     const documents = await Promise.all(files.map(readFile));
     const proofs = documents.filter(({ proof }) => proof);
-    if (proofs.length > 1) throw new Unreadable("Those are several proofs, and this page takes one at a time. The command “fairdeal verify” takes a folder.");
+    if (proofs.length > 1)
+      throw new Unreadable(
+        "Those are several proofs, and this page takes one at a time. The command “fairdeal verify” takes a folder.",
+      );
     for (const { name, evidence } of documents) if (evidence) evidenceForm.add(name, evidence);
     return proofs.length > 0 ? { proof: proofs[0].proof, origin: `from ${quote(proofs[0].name)}` } : current;
   });

@@ -6,11 +6,17 @@ import { counted, listed, quote } from "../words.js";
 
 const cardNumbers = (positions) => listed(positions.map((position) => `#${position}`));
 
-export function cautionsOf({ summary, rounds, checks }, { deal }) {
+export function cautionsOf({ summary, rounds, checks }, { deal, faces }) {
   const { cards } = deal.terms.deck;
   const log = checks.find(({ name }) => name === "log");
   const takenBack = rounds.flatMap((round) => round.taken_back);
   return [
+    deal.ending !== null &&
+      summary.drawn > 0 &&
+      faces.size === 0 && [
+        "No card could be checked.",
+        "This proof keeps them all secret. To check your own, ask the game for your seat's proof.",
+      ],
     presetOf(cards) === null && [
       "The deck is no known preset.",
       `It lists ${counted(cards.length, "face")}, ${new Set(cards).size} of them different. Make sure that it is right for your game: it is under “The terms”.`,
@@ -39,16 +45,22 @@ export function remarksOf({ summary }, { deal, faces, evidence }) {
   const secret = summary.drawn - faces.size;
   const unplanned = deal.drawn.filter(({ planned }) => !planned).length;
   const confirmed = new Set(evidence.saw.map(({ pile }) => pile));
-  const unconfirmed = [...deal.piles].filter(([pile, positions]) => !confirmed.has(pile) && [...positions].some((at) => faces.has(at)));
+  const unconfirmed = [...deal.piles].filter(
+    ([pile, positions]) => !confirmed.has(pile) && [...positions].some((at) => faces.has(at)),
+  );
   return [
-    secret > 0 && [`Face down, and not checked: ${counted(secret, "card")}.`, "This proof keeps those secret."],
+    secret > 0 && [
+      `Face down, and not checked: ${counted(secret, "card")}.`,
+      "This proof keeps those secret.",
+    ],
     unplanned > 0 && [
       `Dealt outside any plan: ${counted(unplanned, "card")}.`,
       "They came off the top, but who got them was up to the game's rules.",
     ],
-    confirmed.size > 0 && unconfirmed.length > 0 && [
-      `You gave no cards for ${listed(unconfirmed.map(([pile]) => quote(pile)))}.`,
-      "Compare those with what you saw.",
-    ],
+    confirmed.size > 0 &&
+      unconfirmed.length > 0 && [
+        `You gave no cards for ${listed(unconfirmed.map(([pile]) => quote(pile)))}.`,
+        "Compare those with what you saw.",
+      ],
   ].filter(Boolean);
 }

@@ -19,7 +19,12 @@ export function cardView(face) {
   if (face === null) return el("span.card.back", { role: "img", "aria-label": "Face down" });
   const name = longName(face);
   const labelled = { role: "img", "aria-label": name ?? visible(face), title: name ?? visible(face) };
-  if (name === null) return el([...face].length > 3 ? "span.card.custom.wordy" : "span.card.custom", labelled, foreignText(face));
+  if (name === null)
+    return el(
+      [...face].length > 3 ? "span.card.custom.wordy" : "span.card.custom",
+      labelled,
+      foreignText(face),
+    );
   const pips = pipsOf(face);
   return el(
     RED_FACES.test(face) ? "span.card.red" : "span.card",
@@ -33,12 +38,18 @@ function pileView(name, cards, { summary }, isMine) {
   const moved = new Set(summary.moved);
   const captioned = ({ position, face }) =>
     el("li", cardView(face), el("small", `#${position}`, moved.has(position) && el("mark", "moved")));
-  return el("div.pile", el("h3", foreignText(name), isMine && el("mark", "you")), el("ol.cards", cards.map(captioned)));
+  return el(
+    "div.pile",
+    el("h3", foreignText(name), isMine && el("mark", "you")),
+    el("ol.cards", cards.map(captioned)),
+  );
 }
 
 export function tableView(verdict, { deal, evidence }) {
   // The deal's own map keeps the order of arrival, where an object would put a pile named "7" first.
-  const piles = [...deal.piles.keys()].map((name) => pileView(name, verdict.piles[name], verdict, name === evidence.seat));
+  const piles = [...deal.piles.keys()].map((name) =>
+    pileView(name, verdict.piles[name], verdict, name === evidence.seat),
+  );
   const inPiles = Object.values(verdict.piles).flat().length;
   return [
     el("h2", "The cards"),

@@ -12,13 +12,18 @@ export function linesOf(text) {
 
 /** One pile a line: `board@12 = As (Kd 7c) ?`. With no pile named, it is `ownPile`, which may be null. */
 export function readSightings(text, deckFaces, ownPile) {
-  return linesOf(text).filter((line) => line.trim() !== "").map((line) => {
-    const equals = line.indexOf("=");
-    const [, name, step = "0"] = /^(.*?)(?:@\s*(\d{1,4}))?$/s.exec(line.slice(0, Math.max(equals, 0)).trim());
-    const pile = name.trim() || ownPile;
-    if (pile === null) throw new Unreadable("This deal has several seats. Enter yours, so that your cards can be found.");
-    return { pile, faces: readFaces(line.slice(equals + 1), deckFaces), round: Number(step) };
-  });
+  return linesOf(text)
+    .filter((line) => line.trim() !== "")
+    .map((line) => {
+      const equals = line.indexOf("=");
+      const [, name, step = "0"] = /^(.*?)(?:@\s*(\d{1,4}))?$/s.exec(
+        line.slice(0, Math.max(equals, 0)).trim(),
+      );
+      const pile = name.trim() || ownPile;
+      if (pile === null)
+        throw new Unreadable("This deal has several seats. Enter yours, so that your cards can be found.");
+      return { pile, faces: readFaces(line.slice(equals + 1), deckFaces), round: Number(step) };
+    });
 }
 
 function readFaces(text, deckFaces) {
@@ -39,9 +44,13 @@ function readFaces(text, deckFaces) {
 function* tokensOf(text, deckFaces) {
   let rest = text;
   while ((rest = rest.replace(/^(?:[\s,;]|and\s)+/, "")) !== "") {
-    const ownFaces = deckFaces.filter((face) => rest.startsWith(face) && /^(?:$|[\s,;)])/.test(rest.slice(face.length)));
-    const phrases = Array.from({ length: MOST_WORDS_IN_A_CARD }, (_, more) =>
-      new RegExp(`^(?:[()?]|[^\\s,;()?]+(?:\\s+[^\\s,;()?]+){0,${more}})`).exec(rest)[0]);
+    const ownFaces = deckFaces.filter(
+      (face) => rest.startsWith(face) && /^(?:$|[\s,;)])/.test(rest.slice(face.length)),
+    );
+    const phrases = Array.from(
+      { length: MOST_WORDS_IN_A_CARD },
+      (_, more) => new RegExp(`^(?:[()?]|[^\\s,;()?]+(?:\\s+[^\\s,;()?]+){0,${more}})`).exec(rest)[0],
+    );
     const readings = [...ownFaces, ...phrases.filter((phrase) => readFace(phrase, deckFaces) !== null)];
     const token = readings.sort((a, b) => b.length - a.length)[0] ?? phrases[0];
     yield token;

@@ -1,0 +1,23 @@
+import json
+import subprocess
+from pathlib import Path
+
+from tests.support.needs import need
+
+HERE = Path(__file__).parent
+WEB = HERE.parents[1] / "service" / "fairdeal" / "verifier" / "web"
+
+
+def run_js(body, given=None):
+    """What an async function body returns. It has `given`, and `load` to import a file under web/."""
+    script = f"""
+        import {{ text }} from "node:stream/consumers";
+        const given = JSON.parse(await text(process.stdin));
+        const load = (file) => import(new URL(file, {json.dumps(WEB.as_uri() + "/")}));
+        const support = await import({json.dumps((HERE / "support.mjs").as_uri())});
+        console.log(JSON.stringify(await (async () => {{ {body} }})()));
+    """
+    command = [need("node"), "--input-type=module", "--eval", script]
+    done = subprocess.run(command, input=json.dumps(given), capture_output=True, encoding="utf-8", timeout=60)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)

@@ -1,0 +1,235 @@
+"""The page, opened from disk in Chromium."""
+
+import json
+
+import pytest
+
+from fairdeal.games.decks import DECKS
+from fairdeal.verifier.page import page
+from tests.support.vectors import ours
+from tests.web.node import run_js
+from tests.web.visitor import CASES, Visitor, proof_of
+
+CONSISTENT = "Consistent, but not verified for you"
+PERSONAL = "Verified for you"
+SLIP = "Not verified: check what you entered"
+UNREADABLE = "That could not be read"
+
+
+@pytest.fixture(scope="module")
+def saved_page(tmp_path_factory):
+    path = tmp_path_factory.mktemp("page") / "verifier.html"
+    path.write_text(page(), encoding="utf-8")
+    return path.as_uri()
+
+
+@pytest.fixture
+def offline(visitor, saved_page):
+    visitor.tab.goto(saved_page)
+    visitor.tab.wait_for_selector("#open")
+    yield visitor
+    assert visitor.requests == [saved_page]
+
+
+def test_every_vector_gets_its_verdict(offline):
+    headlines = {
+        "verified": CONSISTENT,
+        "void": "Void",
+        "pending": "Pending",
+        "failed": ("Failed", SLIP),
+        "unreadable": UNREADABLE,
+    }
+    for name, case in CASES.items():
+        headline = offline.drop(proof_of(name).decode(), json.dumps({"keys": [], **case["player"]}))
+        assert headline.startswith(PERSONAL if case["personal"] else headlines[case["verdict"]]), name
+        failing, has_cards = offline.tab.evaluate(
+            """() => {
+              const find = (selector) => document.querySelector(selector);
+              const seen = [find(".fail")?.dataset.check, find("#table .card") !== null];
+              find("#brought button")?.click();
+              return seen;
+            }"""
+        )
+        assert failing == case["failing_check"], name
+        assert not has_cards or case["summary"], name
+
+
+@pytest.mark.parametrize(
+    ("name", "said"),
+    [
+        ("shoe-with-an-abandoned-round", ["2 things to know", "Abandoned: 1 round", "416, 412 and 412"]),
+        ("discards-taken-back", ["Moved after being dealt: #1, #4 and #30", "Taken back", "52 and 5"]),
+        ("closed-before-the-flop", ["1 thing to know", "4 planned cards not dealt"]),
+        ("unicode-seed-and-faces", ["no known preset", "4 faces, 3 of them different"]),
+        ("no-log-evidence", ["log was not checked"]),
+        ("poker-voided-midway", ["“misdeal”", "not checked: 7 cards"]),
+        ("not-yet-closed", ["only partly checked"]),
+    ],
+)
+def test_what_is_not_simply_fine_is_said(offline, name, said):
+    offline.choose(proof_of(name))
+    outcome = offline.outcome()
+    assert [words for words in said if words not in outcome] == []
+
+
+def test_cards_lie_in_piles_with_secret_ones_face_down(offline):
+    offline.choose(proof_of("poker-seat-view"))
+    assert offline.tab.locator(".pile h3").all_inner_texts() == ["s1", "s2", "s3", "burn", "board"]
+    board = ["2 of Hearts", "2 of Diamonds", "7 of Clubs"]
+    assert offline.cards() == ["6 of Hearts", "9 of Clubs", *["Face down"] * 5, *board]
+    steps = offline.tab.locator(".timeline h3").all_inner_texts()
+    assert [step.split()[0] for step in steps] == ["Locked", "Shuffled", "Dealt", "Dealt", "Shown", "Closed"]
+
+
+def test_typed_evidence_makes_it_personal_and_slips_are_explained(offline):
+    player = CASES["two-cards"]["player"]
+    assert offline.choose(proof_of("two-cards")) == CONSISTENT
+    typed = {
+        "Your seed": "lucky\n",
+        "The cards you saw": "Four of Hearts, Q♥",
+        "The receipt you saved": json.dumps({"id": "x", "receipts": player["receipts"]}, indent=2),
+        "The operator's key": f' "{player["keys"][0]}" ',
+    }
+    assert offline.enter(typed) == PERSONAL
+    assert offline.enter({"The cards you saw": "qh 4h"}) == SLIP
+    assert "another order" in offline.outcome()
+    assert offline.enter({"The cards you saw": "(qh 4h)", "Your seed": " lucky"}) == SLIP
+    assert "trimmed" in offline.outcome()
+    assert offline.enter({"The cards you saw": "4h As", "Your seed": "lucky"}).startswith("Failed")
+    assert offline.enter({"The receipt you saved": '{"entry": {'}) == UNREADABLE
+    offline.tab.get_by_role("button", name="Clear").click()
+    offline.tab.get_by_text(CONSISTENT).wait_for()
+
+
+def test_evidence_may_come_before_the_proof_and_in_utf_16(offline):
+    def as_powershell_saves(value):
+        return json.dumps(value, indent=4).replace("\n", "\r\n").encode("utf-16")
+
+    assert offline.choose(as_powershell_saves(CASES["two-cards"]["player"])) == "Now add the deal's proof"
+    assert offline.choose(as_powershell_saves(json.loads(proof_of("two-cards")))) == PERSONAL
+
+
+def test_keys_in_the_operators_files_pin_nothing(offline):
+    player = CASES["two-cards"]["player"]
+    offline.choose(
+        {**json.loads(proof_of("two-cards")), **player, "receipts": player["receipts"], "log": None}
+    )
+    offline.choose({"id": "x", "keys": player["keys"], "receipts": player["receipts"]})
+    assert "skipped" in offline.tab.get_attribute("[data-check=key]", "class")
+    assert "pass" in offline.tab.get_attribute("[data-check=my_receipt]", "class")
+
+
+def test_a_proof_can_be_pasted_but_a_link_needs_the_network(offline):
+    assert offline.paste(proof_of("two-cards").decode()) == CONSISTENT
+    assert offline.paste(f"https://deal.example/verify?deal={'a' * 32}") == "The proof could not be fetched"
+    assert "uses no network" in offline.outcome()
+
+
+def test_a_bad_file_names_its_cause_and_leaves_no_verdict_standing(offline, tmp_path):
+    good = proof_of("two-cards")
+    for content, cause in [(good[:500], "cut short"), (b"[" * 100_000, "nested"), (b"\x89PNG", "not text")]:
+        assert offline.choose(good) == CONSISTENT
+        assert offline.choose(content) == UNREADABLE
+        assert cause in offline.outcome()
+        assert offline.cards() == []
+    with (huge := tmp_path / "huge.json").open("wb") as file:
+        file.truncate(2**30)
+    offline.tab.set_input_files("#proof-file", huge)
+    assert offline.headline() == UNREADABLE
+    assert "over 32 MiB" in offline.outcome()
+
+
+def test_hostile_labels_stay_text_and_fit_a_phone(chromium, saved_page):
+    markup = "<img src=x onerror=alert(1)></script>"
+    proof = run_js(
+        """const cards = [given, "W".repeat(64)];
+        const seats = [{ seat: given, seed_hash: null }];
+        const dealer = new support.Dealer({ deck: { cards, copies: 2 }, table: given, number: 1, seats });
+        dealer.play([given], given, 3);
+        dealer.add("draw", { moves: [{ to: "\\u202e" + "W".repeat(60), count: 1 }] });
+        return dealer.close();""",
+        markup,
+    )
+    phone = chromium.new_page(viewport={"width": 320, "height": 640}, is_mobile=True, color_scheme="dark")
+    with Visitor(phone) as visitor:
+        phone.goto(saved_page)
+        phone.wait_for_selector("#open")
+        assert visitor.choose(proof).startswith(CONSISTENT)
+        phone.eval_on_selector_all("details", "(all) => all.forEach((details) => (details.open = true))")
+        phone.wait_for_selector(".swaps")
+        assert phone.locator("img").count() == 0
+        assert phone.locator(".pile h3").all_inner_texts() == [markup, "\\u{202e}" + "W" * 60]
+        assert "\u202e" not in phone.inner_text("main")
+        assert phone.evaluate("document.documentElement.scrollWidth") == 320
+        assert phone.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(16, 21, 19)"
+
+
+def test_the_policy_stops_injected_style_and_markup(offline):
+    offline.tab.evaluate("""document.head.append(Object.assign(document.createElement("style"),
+        { textContent: "body { display: none }" }))""")
+    assert offline.tab.is_visible("body")
+    with pytest.raises(Exception, match="TrustedHTML"):
+        offline.tab.evaluate("document.body.innerHTML = '<b>'")
+    assert any("Content Security Policy" in fault for fault in offline.faults)
+    offline.faults.clear()
+
+
+def test_the_keyboard_alone_checks_a_proof_and_steps_through_its_shuffle(offline):
+    tab = offline.tab
+
+    def tab_to(selector):
+        for _ in range(40):
+            tab.keyboard.press("Tab")
+            if tab.evaluate("(selector) => document.activeElement.matches(selector)", selector):
+                return
+        pytest.fail(f"Tab never reaches {selector}")
+
+    tab_to("#proof-file")
+    tab_to("#pasted")
+    tab.keyboard.insert_text(proof_of("two-cards").decode())
+    tab_to("#paste-form button")
+    tab.keyboard.press("Enter")
+    assert offline.headline() == CONSISTENT
+    assert tab.evaluate("document.activeElement.id") == "outcome"
+
+    tab_to("#working > details > summary")
+    tab.keyboard.press("Enter")
+    tab.wait_for_selector(".swaps")
+    assert offline.cards(".swaps")[:2] == offline.cards()
+    tab_to(".swaps input")
+    tab.keyboard.press("Home")
+    before = offline.cards(".swaps")
+    assert before[:2] == ["Ace of Hearts", "2 of Hearts"]
+    tab.keyboard.press("ArrowRight")
+    changed = [place for place, card in enumerate(offline.cards(".swaps")) if card != before[place]]
+    assert f"places 51 and {changed[0]} trade cards" in tab.inner_text(".swap")
+    assert changed[1:] == [51]
+
+
+def test_the_calculator_takes_two_typed_seeds(offline):
+    tab, case = offline.tab, ours("shuffles.json")[0]
+
+    def calculate(server_seed, client_seed, shown):
+        tab.get_by_label("Server seed").fill(server_seed)
+        tab.get_by_label("Client seed").fill(client_seed)
+        tab.get_by_label("Server seed").press("Enter")
+        tab.locator("#calculator").get_by_text(shown).wait_for()
+        return offline.cards("#calculated")
+
+    tab.click("#calculator summary")
+    cards = calculate(f" {case['server_seed'].upper()} ", "lucky", case["server_seed_hash"])
+    ranks = {"1": "T"}
+    faces = [ranks.get(card[0], card[0]) + card.split()[-1][0].lower() for card in cards]
+    assert faces == [DECKS["standard"][number] for number in case["order"]]
+    assert calculate(case["server_seed"], "lucky ", "has a space at one end") != cards
+    assert calculate(case["server_seed"][1:], "lucky", "This has 63 characters") == []
+
+
+def test_a_browser_without_ed25519_blames_no_deal(chromium, saved_page):
+    with Visitor(chromium.new_page()) as visitor:
+        visitor.tab.add_init_script(
+            "SubtleCrypto.prototype.importKey = () => Promise.reject(new DOMException('', 'NotSupportedError'))"
+        )
+        visitor.tab.goto(saved_page)
+        visitor.tab.get_by_text("cannot check Ed25519").wait_for()
+        assert visitor.headline() == "Deals cannot be checked here"
