@@ -1,15 +1,15 @@
 // What a player brings: {"keys", "receipts", "seeds", "seat", "saw"}, each optional.
 
 import { readJson } from "./json.js";
-import { entryShape } from "./proof.js";
-import { anyObject, anyString, exactly, including, isObject, listOf, orNull, wholeNumber } from "./shape.js";
+import { receiptShape } from "./proof.js";
+import { anyObject, anyString, exactly, isObject, listOf, orNull, wholeNumber } from "./shape.js";
 
 const SEEN_FACE = orNull(anyString);
 const seenFaceOrGroup = (value, path) => (Array.isArray(value) ? listOf(SEEN_FACE) : SEEN_FACE)(value, path);
 
 const evidenceShape = exactly({
   keys: listOf(anyString),
-  receipts: listOf(including({ entry: entryShape })),
+  receipts: listOf(receiptShape),
   seeds: listOf(anyString),
   seat: orNull(anyString),
   saw: listOf(exactly({ pile: anyString, faces: listOf(seenFaceOrGroup), round: wholeNumber })),

@@ -5,8 +5,6 @@ import { passed, skipped } from "./checks.js";
 import { hashOfSeed } from "./crypto.js";
 import { Failure, Slip } from "./errors.js";
 import { canonical } from "./json.js";
-import { LONGEST_SEED } from "./proof.js";
-import { isText } from "./shape.js";
 import { counted, listed, quote } from "./words.js";
 
 const trimmed = (seed) => seed.trim();
@@ -82,7 +80,8 @@ export async function checkMySeed({ deal, evidence, myRounds }) {
 async function placeOfSeed(seed, places) {
   const lone = places.get(null);
   if (lone) return lone.round.seeds === null || lone.round.seeds[0] === seed ? lone : null;
-  return isText(seed, LONGEST_SEED) ? (places.get(await hashOfSeed(seed)) ?? null) : null;
+  // A lone surrogate has no UTF-8, so it has no hash.
+  return /\p{Cs}/u.test(seed) ? null : (places.get(await hashOfSeed(seed)) ?? null);
 }
 
 async function missingSeedFailure(seed, places, deal) {

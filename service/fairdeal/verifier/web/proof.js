@@ -57,7 +57,7 @@ const COMMON_FIELDS = {
   context: orNull(HASH),
 };
 
-export function entryShape(value, path) {
+function entryShape(value, path) {
   including(KIND_FIELDS)(value, path);
   exactly({ ...COMMON_FIELDS, ...FIELDS_BY_TYPE[value.type] })(value, path);
 }
