@@ -32,7 +32,7 @@ _EXIT_CODES = {"pass": 0, "fail": 1, "too_few": 3}
 @click.command()
 @click.option(
     "--shuffles",
-    type=click.IntRange(min=1),
+    type=click.IntRange(1, _MAX_SHUFFLES),
     help=f"[default: {_DEFAULT_SHUFFLES:,}; with --raw, no end]",
 )
 @click.option("--deck", type=click.Choice(list(DECKS)), default="standard", show_default=True)
@@ -90,8 +90,6 @@ def stats(
     _refuse("without --raw", "vary")
     if from_log:
         _refuse("with --from-log", "shuffles", "deck", "copies", "reveal")
-    if shuffles and shuffles > _MAX_SHUFFLES:
-        raise click.UsageError(f"--shuffles is at most {_MAX_SHUFFLES:,}, except with --raw")
     if not all(map(find_spec, ("numpy", "scipy", "matplotlib"))):
         raise click.UsageError("this needs the stats extra: pip install 'fairdeal[stats]'")
     from ..stats import page
