@@ -1,0 +1,31 @@
+"""The Python and JavaScript verifiers were written apart, and must give one verdict on anything."""
+
+import os
+import random
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+from fairdeal.protocol.verify import CHECKS
+from tests.verifier import generate
+from tests.verifier.both import cause, facts, in_javascript, in_python, outcome
+
+CASES = int(os.environ.get("FAIRDEAL_TESTS_CASES", 2000))
+
+
+def test_both_verifiers_agree_on_generated_and_mutated_proofs():
+    cases = [generate.case(random.Random(number)) for number in range(CASES)]
+    with ThreadPoolExecutor(1) as beside:
+        javascript = beside.submit(in_javascript, cases)
+        python = [in_python(*case) for case in cases]
+
+    disagreements = [
+        (number, outcome(ours), cause(ours), outcome(theirs), cause(theirs))
+        for number, (ours, theirs) in enumerate(zip(python, javascript.result(), strict=True))
+        if facts(ours) != facts(theirs)
+    ]
+    assert disagreements == []
+
+    # Agreement means little unless the cases reach every outcome.
+    reached = Counter(map(outcome, python)) + Counter("personal" for v in python if v.get("personal"))
+    expected = [*CHECKS, "verified", "void", "pending", "unreadable", "personal"]
+    assert [name for name in expected if reached[name] < 5] == [], reached
