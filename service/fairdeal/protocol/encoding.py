@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 import orjson
 
-from .errors import Unreadable
+from .errors import NotJson, Unreadable
 
 MAX_NUMBER = 2**53 - 1
 MAX_DEPTH = 32
@@ -48,12 +48,12 @@ def parse_json(data: str | bytes | bytearray) -> Any:
     try:
         text = data if isinstance(data, str) else data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
-        raise Unreadable(f"not JSON: byte {error.start} is not {error.encoding} text") from None
+        raise NotJson(f"not JSON: byte {error.start} is not {error.encoding} text") from None
     _check_depth(text)
     try:
         return _DECODER.decode(text.removeprefix("\ufeff"))
     except json.JSONDecodeError as error:
-        raise Unreadable(f"not JSON: {_cause(error)}") from None
+        raise NotJson(f"not JSON: {_cause(error)}") from None
 
 
 def quoted(text: object) -> str:
@@ -93,7 +93,7 @@ def _integer(digits: str) -> int | float:
 
 
 def _constant(name: str) -> NoReturn:
-    raise Unreadable(f"not JSON: {name} is no JSON value")
+    raise NotJson(f"not JSON: {name} is no JSON value")
 
 
 _DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_int=_integer, parse_constant=_constant)

@@ -5,6 +5,10 @@ class Unreadable(ValueError):
     """The data is not in the protocol's shape, so there is nothing to judge."""
 
 
+class NotJson(Unreadable):
+    """The data is not JSON at all."""
+
+
 class Violation(Exception):
     """The data is in the protocol's shape, and breaks it."""
 

@@ -18,6 +18,7 @@ from .encoding import quoted
 from .entries import (
     MAX_ENTRY_BYTES,
     Commit,
+    Deck,
     Draw,
     Entry,
     Move,
@@ -61,14 +62,12 @@ class DealState:
 
     @classmethod
     def begin(cls, commit: Commit) -> "DealState":
-        size = deck_size(commit["deck"])
-        if not 1 <= size <= MAX_CARDS:
-            raise BrokenRule("deck_size", f"deck and copies must make 1 to {MAX_CARDS} cards, not {size}")
+        check_deck_size(commit["deck"])
         if (commit["deck_root"] is None) != (commit["reveal"] == "seed"):
             raise BrokenRule("deck_root", "a cards deal has a deck_root, and a seed deal has none")
         if (commit["table"] is None) != (commit["number"] is None) or commit["number"] == 0:
             raise BrokenRule("table_number", "a deal has a number, from 1, exactly when it has a table")
-        state = cls(commit["reveal"], size)
+        state = cls(commit["reveal"], deck_size(commit["deck"]))
         state._open_round(commit)
         return state
 
@@ -229,6 +228,11 @@ class DealState:
         if (server_seed is not None) != owed:
             raise BrokenRule("server_seed", f"this ending must {'give' if owed else 'keep'} the server seed")
         self.status = status
+
+
+def check_deck_size(deck: Deck) -> None:
+    if not 1 <= (size := deck_size(deck)) <= MAX_CARDS:
+        raise BrokenRule("deck_size", f"deck and copies must make 1 to {MAX_CARDS} cards, not {size}")
 
 
 def check_live(status: Status) -> None:
