@@ -228,7 +228,7 @@ def test_the_calculator_takes_two_typed_seeds(offline):
 def test_a_browser_without_ed25519_blames_no_deal(chromium, saved_page):
     with Visitor(chromium.new_page()) as visitor:
         visitor.tab.add_init_script(
-            "SubtleCrypto.prototype.importKey = () => Promise.reject(new DOMException('', 'NotSupportedError'))"
+            "SubtleCrypto.prototype.importKey = () => Promise.reject(new Error('unsupported'))"
         )
         visitor.tab.goto(saved_page)
         visitor.tab.get_by_text("cannot check Ed25519").wait_for()

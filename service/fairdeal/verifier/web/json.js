@@ -11,7 +11,7 @@ const LARGEST_FILE = 32 * 1024 * 1024;
 const DEEPEST = 32;
 const BYTE_ORDER_MARKS = { "255,254": "utf-16le", "254,255": "utf-16be" };
 const SCALAR = /true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
-const SPACE = /[ \t\r\n]*/y;
+const LITERALS = new Map(Object.entries({ true: true, false: false, null: null }));
 
 export function requireSize(bytes) {
   if (bytes > LARGEST_FILE)
@@ -122,14 +122,14 @@ class JsonReader {
     SCALAR.lastIndex = this.#at;
     const [token] = SCALAR.exec(this.#text) ?? this.#unexpected();
     this.#at += token.length;
-    return /^(?:[a-z]+|\d{1,16})$/.test(token) ? JSON.parse(token) : NaN;
+    if (/^\d+$/.test(token)) return Number(token);
+    return LITERALS.has(token) ? LITERALS.get(token) : NaN;
   }
 
   #peek() {
-    SPACE.lastIndex = this.#at;
-    SPACE.test(this.#text);
-    this.#at = SPACE.lastIndex;
-    return this.#text[this.#at];
+    let next = this.#text[this.#at];
+    while (next === " " || next === "\n" || next === "\r" || next === "\t") next = this.#text[++this.#at];
+    return next;
   }
 
   #take(character) {
@@ -144,7 +144,7 @@ class JsonReader {
 
   #unexpected() {
     const rest = this.#text.slice(this.#at, this.#at + 12);
-    if (["true", "false", "null"].some((word) => word.startsWith(rest))) {
+    if ([...LITERALS.keys()].some((word) => word.startsWith(rest))) {
       throw new Unreadable("The JSON is cut short: its end is missing. Copy or download it again.");
     }
     throw new Unreadable(`This is not JSON: ${quote(rest)} is unexpected at ${this.#place(this.#at)}.`);
