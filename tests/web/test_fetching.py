@@ -5,7 +5,7 @@ import json
 import pytest
 
 from fairdeal.verifier.page import content_security_policy, page
-from tests.web.visitor import proof_of
+from tests.web.visitor import CONSISTENT, UNREADABLE, proof_of
 
 PROOF = proof_of("two-cards")
 DEAL = json.loads(PROOF)["receipts"][0]["entry"]["deal"]
@@ -52,12 +52,12 @@ def test_trying_again_fetches_the_proof_and_nothing_else(visitor):
     visit(visitor, answer)
     answer.update(status=200, body=PROOF)
     visitor.tab.get_by_role("button", name="Try again").click()
-    assert visitor.headline() == "Consistent, but not verified for you"
+    assert visitor.headline() == CONSISTENT
     assert visitor.requests[1:] == [f"https://deal.example/cards/v1/deals/{DEAL}/proof"] * 2
 
 
 def test_a_link_cannot_steer_the_request(visitor):
-    assert visit(visitor, None, deal="../../keys") == "That could not be read"
+    assert visit(visitor, None, deal="../../keys") == UNREADABLE
     assert len(visitor.requests) == 1
 
 

@@ -8,12 +8,7 @@ from fairdeal.games.decks import DECKS
 from fairdeal.verifier.page import page
 from tests.support.vectors import ours
 from tests.web.node import run_js
-from tests.web.visitor import CASES, Visitor, proof_of
-
-CONSISTENT = "Consistent, but not verified for you"
-PERSONAL = "Verified for you"
-SLIP = "Not verified: check what you entered"
-UNREADABLE = "That could not be read"
+from tests.web.visitor import CASES, CONSISTENT, PERSONAL, SLIP, UNREADABLE, Visitor, proof_of
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +53,7 @@ def test_every_vector_gets_its_verdict(offline):
     ("name", "said"),
     [
         ("shoe-with-an-abandoned-round", ["2 things to know", "Abandoned: 1 round", "416, 412 and 412"]),
+        ("shoe-with-an-abandoned-round", ["416 cards: 8 standard decks"]),
         ("discards-taken-back", ["Moved after being dealt: #1, #4 and #30", "Taken back", "52 and 5"]),
         ("closed-before-the-flop", ["1 thing to know", "4 planned cards not dealt"]),
         ("unicode-seed-and-faces", ["no known preset", "4 faces, 3 of them different"]),

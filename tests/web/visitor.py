@@ -2,6 +2,11 @@ import json
 
 from tests.support.vectors import VECTORS, ours
 
+CONSISTENT = "Consistent, but not verified for you"
+PERSONAL = "Verified for you"
+SLIP = "Not verified: check what you entered"
+UNREADABLE = "That could not be read"
+
 CASES = {case["proof"].removeprefix("proofs/").removesuffix(".json"): case for case in ours("proofs.json")}
 
 _HEADLINE = """async () => {
@@ -52,7 +57,7 @@ class Visitor:
         for event, listener in self._listeners.items():
             self.tab.remove_listener(event, listener)
         self.tab.unroute_all()
-        assert self.faults == []
+        assert not self.faults, self.faults
 
     def choose(self, *documents):
         """Picks files, each given as bytes or as a JSON value, and returns the headline."""

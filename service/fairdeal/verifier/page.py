@@ -19,12 +19,9 @@ _EXPORT = re.compile(r"^export ", re.MULTILINE)
 @cache
 def page() -> str:
     """The whole page in one HTML file, which works from disk with no network."""
-    return _read(_WEB / "page" / "template.html").format(policy=_policy(), style=_style(), script=_script())
-
-
-def content_security_policy() -> str:
-    """The page's policy for the HTTP header, where it can also forbid framing."""
-    return f"{_policy()}; frame-ancestors 'none'"
+    return _read(_WEB / "page" / "template.html").format(
+        policy=content_security_policy(), style=_style(), script=_script()
+    )
 
 
 @cache
@@ -36,7 +33,8 @@ def module() -> str:
 
 
 @cache
-def _policy() -> str:
+def content_security_policy() -> str:
+    """The policy that the page carries. A server adds `frame-ancestors`, which only a header can hold."""
     return "; ".join(
         [
             "default-src 'none'",

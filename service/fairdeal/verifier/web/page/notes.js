@@ -48,7 +48,13 @@ export function remarksOf({ summary }, { deal, faces, evidence }) {
   const unconfirmed = [...deal.piles].filter(
     ([pile, positions]) => !confirmed.has(pile) && [...positions].some((at) => faces.has(at)),
   );
+  const preset = presetOf(deal.terms.deck.cards);
+  const notThePlainDeck = preset !== null && (preset !== "standard" || deal.terms.deck.copies > 1);
   return [
+    notThePlainDeck && [
+      `The deck has ${counted(deal.size, "card")}: ${counted(deal.terms.deck.copies, `${preset} deck`)}.`,
+      "Make sure that this is right for your game.",
+    ],
     secret > 0 && [
       `Face down, and not checked: ${counted(secret, "card")}.`,
       "This proof keeps those secret.",
