@@ -1,0 +1,73 @@
+"""Reading a request's JSON, and writing a reply or an RFC 9457 problem document."""
+
+from http import HTTPStatus
+from typing import Any
+
+import orjson
+from flask import Response, request
+from pydantic import TypeAdapter
+from typing_extensions import TypedDict
+
+from ..dealer.requests import read
+from ..errors import Refusal
+from ..protocol.encoding import parse_json, quoted
+from ..protocol.errors import NotJson, Unreadable
+from .limits import MAX_BODY
+
+PROBLEM_TYPE = "application/problem+json"
+
+
+class Problem(TypedDict):
+    """`code` is stable, and is for programs. `detail` names the field and the fix, and is for people."""
+
+    type: str
+    title: str
+    status: int
+    code: str
+    detail: str
+
+
+def read_json(limit: int = MAX_BODY) -> Any:
+    """The body, whatever type it claims: `curl -d` says that it is a form. No body is `{}`."""
+    data = b""
+    if (declared := request.content_length or 0) <= limit:
+        while len(data) <= limit and (chunk := request.stream.read(limit + 1 - len(data))):
+            data += chunk
+    if max(declared, len(data)) > limit:
+        raise Refusal(413, "too_large", f"the body must have at most {limit} bytes")
+    if len(data) < declared:
+        raise Refusal(400, "not_json", "the body is shorter than its Content-Length")
+    try:
+        return parse_json(data) if data else {}
+    except NotJson as error:
+        raise Refusal(400, "not_json", f"the body is {error}") from None
+    except Unreadable as error:
+        raise Refusal(422, "invalid_request", str(error)) from None
+
+
+def read_query(shape: TypeAdapter[Any]) -> Any:
+    """A parameter left empty, as a form sends it, is not given."""
+    for name, values in request.args.lists():
+        if len(values) > 1:
+            raise Refusal(422, "invalid_request", f"{quoted(name)} is given more than once")
+    return read(shape, {name: value for name, value in request.args.items() if value})
+
+
+def json_response(value: object, status: int = 200, content_type: str = "application/json") -> Response:
+    return Response(orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE), status, content_type=content_type)
+
+
+def problem(refusal: Refusal) -> Problem:
+    title = HTTPStatus(refusal.status).phrase
+    return Problem(
+        type="about:blank", title=title, status=refusal.status, code=refusal.code, detail=str(refusal)
+    )
+
+
+def problem_response(refusal: Refusal) -> Response:
+    response = json_response(problem(refusal), refusal.status, PROBLEM_TYPE)
+    if refusal.status == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    if refusal.status in (429, 503):
+        response.headers["Retry-After"] = "1"
+    return response

@@ -1,0 +1,26 @@
+"""What one worker's routes share."""
+
+from flask import current_app, request
+
+from ..dealer.dealer import Dealer
+from ..node import Node
+from ..operations.api_keys import Doorkeeper
+from .limits import PublicShare
+from .metrics import Metrics
+
+
+class Services:
+    def __init__(self, node: Node) -> None:
+        self.node = node
+        self.dealer = Dealer(node)
+        self.doorkeeper = Doorkeeper(node)
+        self.public_share = PublicShare(node.settings.public_rate)
+        self.metrics = Metrics(node)
+
+    def base_url(self) -> str:
+        return (self.node.settings.public_url or request.root_url).rstrip("/")
+
+
+def services() -> Services:
+    shared: Services = current_app.extensions["fairdeal"]
+    return shared

@@ -1,0 +1,58 @@
+"""`fairdeal deal`: one real deal, signed, logged and stored, with no server."""
+
+import json
+import secrets
+
+import click
+
+from ..dealer.dealer import Dealer
+from ..dealer.records import Record
+from ..dealer.replies import DealReply
+from ..dealer.requests import Write
+from ..errors import Refusal
+from ..files import replace_durably
+from ..games.cards import long_name
+from ..node import OPERATOR
+from ..operations import setup
+from ..operations.housekeeping import save_checkpoint
+from ..protocol.shapes import check_client_seed
+from ..verifier import verify
+from .node import unchecked_node
+
+
+@click.command()
+@click.option("--client-seed", type=check_client_seed, metavar="TEXT", help="[default: a random one]")
+def deal(client_seed: str | None) -> None:
+    """Shuffle the 52-card deck, and deal the top two cards."""
+    seed = client_seed or secrets.token_hex(16)
+    with unchecked_node() as node:
+        if setup.set_up(node):
+            click.echo(
+                f"Started a log in {node.settings.data_dir}; `fairdeal api-key` makes its keys.", err=True
+            )
+        dealer = Dealer(node)
+        committed = _write(dealer, Write("create", None, {"plan": [{"to": "player", "count": 2}]}))
+        shuffle = {"client_seed": seed, "draw": {"count": 2}, "close": True}
+        closed = _write(dealer, Write("shuffle", committed["id"], shuffle))
+        proof = Record.find(node, closed["id"]).proof()
+        save_checkpoint(node)
+
+    faces = [card["face"] for card in closed["drawn"]]
+    click.echo(f"Shuffling complete! Your cards are {long_name(faces[0])} and {long_name(faces[1])}")
+    evidence = {
+        "receipts": committed["receipts"],
+        "seeds": [seed],
+        "saw": [{"pile": "player", "faces": faces}],
+    }
+    click.echo(f"Verdict: {verify(proof, evidence)['verdict']}")
+    path = node.settings.data_dir / "proofs" / f"{closed['id']}.json"
+    path.parent.mkdir(exist_ok=True)
+    replace_durably(path, json.dumps(proof).encode() + b"\n")
+    click.echo(f"Proof: {path}")
+
+
+def _write(dealer: Dealer, write: Write) -> DealReply:
+    (outcome,) = dealer.run(OPERATOR, [write], base_url="")
+    if isinstance(outcome, Refusal):
+        raise outcome
+    return outcome

@@ -1,0 +1,28 @@
+"""Opening the operator's data for a command, and turning the service's errors into exit 1 and a line."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+from ..errors import Refusal, Unavailable
+from ..node import Node
+from ..operations import setup
+from ..settings import Settings
+
+
+@contextmanager
+def unchecked_node() -> Iterator[Node]:
+    """For commands that make, mend or judge a log, and so cannot assume a sound one."""
+    try:
+        with Node(Settings.from_environment()) as node:
+            yield node
+    except (Refusal, Unavailable) as error:
+        raise click.ClickException(str(error)) from None
+
+
+@contextmanager
+def open_node() -> Iterator[Node]:
+    with unchecked_node() as node:
+        setup.check(node)
+        yield node

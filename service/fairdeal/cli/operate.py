@@ -1,0 +1,68 @@
+"""Commands that start, upgrade, run and recover a log."""
+
+import os
+from contextlib import suppress
+
+import click
+
+from ..api import server
+from ..errors import Unavailable
+from ..operations import recovery, setup
+from ..operations.housekeeping import save_checkpoint
+from ..storage import schema
+from .node import unchecked_node
+
+
+@click.command()
+def init() -> None:
+    """Make the keys and the schema, and print a first API key of each role."""
+    with unchecked_node() as node:
+        if founding := setup.set_up(node):
+            _announce(founding)
+        else:
+            click.echo(f"Already set up. Verifier key: {node.witness().key}")
+
+
+@click.command()
+def migrate() -> None:
+    """Bring the database's schema up to date."""
+    with unchecked_node() as node:
+        done = "is now" if setup.migrate(node) else "was already"
+        click.echo(f"The schema {done} at version {schema.latest_version()}.")
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True)
+@click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True)
+@click.option("--workers", type=click.IntRange(1, 256), help="Processes.  [default: one a core, up to 4]")
+def serve(host: str, port: int, workers: int | None) -> None:
+    """Run the server, setting up or migrating first if need be."""
+    with unchecked_node() as node:
+        server.check_free(host, port)
+        if founding := setup.set_up(node):
+            _announce(founding)
+        origin = node.witness().origin
+    click.echo(f"Serving {origin} at http://{f'[{host}]' if ':' in host else host}:{port}")
+    server.serve(node.settings, host, port, workers or min(os.cpu_count() or 1, 4))
+    with unchecked_node() as node, suppress(Unavailable):
+        save_checkpoint(node)
+
+
+@click.command()
+@click.option("--force", is_flag=True, help="Recover although nothing here shows a restore.")
+def recover(force: bool) -> None:
+    """Go on after a restore: void every live deal, and take a new origin."""
+    with unchecked_node() as node:
+        done = recovery.recover(node, force=force)
+        save_checkpoint(node)
+    marked = "" if done.marked is None else f" The high-water mark stood at {done.marked}."
+    click.echo(f"Recovered with {done.kept} entries, and voided {done.voided} live deals.{marked}")
+    click.echo(f"The log has a new origin. Publish its verifier key: {done.verifier_key}")
+    click.echo("Do again what the backup lacks: API keys made or revoked, and erasures.")
+
+
+def _announce(founding: setup.Founding) -> None:
+    click.echo(f"Verifier key, for players to pin: {founding.verifier_key}")
+    click.echo(f"API keys of the account {setup.FIRST_ACCOUNT}, shown this once:")
+    for role, key in founding.api_keys.items():
+        click.echo(f"  {role:8}{key}")

@@ -1,0 +1,83 @@
+"""Running a request: work it out, commit it, and if another got in first, work it out again.
+
+The first try assumes the best: that the request is new, and that the log's key and the account's count
+of live deals are as they were. The commit checks all of that. No refusal is given on such a guess.
+"""
+
+import time
+from collections.abc import Sequence
+
+from ..errors import Overloaded, Refusal
+from ..node import Node
+from ..storage import deals
+from ..storage.database import PATIENCE
+from ..storage.log import Head
+from ..storage.rows import Change, Conflict
+from .replies import reply
+from .requests import Write
+from .retries import Outcome, Retry
+from .turns import Turns
+from .work import Work
+
+
+class Dealer:
+    def __init__(self, node: Node) -> None:
+        self._node = node
+        self._turns = Turns()
+
+    def run(
+        self, account: str, writes: Sequence[Write | Refusal], base_url: str, retry: Retry | None = None
+    ) -> list[Outcome]:
+        """Each write succeeds or fails alone, and all that succeed are durable when this returns."""
+        node, head = self._node, None
+        with self._turns.take(_subjects(account, writes)):
+            deadline = time.monotonic() + PATIENCE
+            while time.monotonic() < deadline:
+                change, outcomes = self._work_out(account, writes, base_url, head)
+                refusals = [outcome.status for outcome in outcomes if isinstance(outcome, Refusal)]
+                if head or not refusals:
+                    # Looked up last: a twin that caused a refusal committed its record with its entries.
+                    if head and retry and (first := retry.first_outcomes(node, base_url)) is not None:
+                        return first
+                    # A 409 is kept too, or a late twin could succeed after its sender was told no.
+                    if retry and (change.entries or 409 in refusals):
+                        change.request = retry.record(outcomes)
+                    if self._commit(change):
+                        return outcomes
+                head = node.witness()
+        raise Overloaded("other requests for this deal or table kept getting in first")
+
+    def _work_out(
+        self, account: str, writes: Sequence[Write | Refusal], base_url: str, head: Head | None
+    ) -> tuple[Change, list[Outcome]]:
+        node = self._node
+        ids = {write.deal for write in writes if isinstance(write, Write) and write.deal}
+        rows = node.database.read(deals.by_id, ids) if ids else {}
+        own = {id: row for id, row in rows.items() if row.account == account}
+        work = Work(node, node.pen(head), account, own, head.live.get(account, 0) if head else 0)
+        outcomes: list[Outcome] = []
+        for write in writes:
+            try:
+                if isinstance(write, Refusal):
+                    raise write
+                steps = work.do(write)
+                outcomes.append(reply(steps.deal, steps.drawn, steps.receipts, base_url))
+            except Refusal as refusal:
+                outcomes.append(refusal)
+        return work.change, outcomes
+
+    def _commit(self, change: Change) -> bool:
+        try:
+            if change.entries or change.request:
+                self._node.writer.commit(change)
+        except Conflict:
+            return False
+        return True
+
+
+def _subjects(account: str, writes: Sequence[Write | Refusal]) -> list[str]:
+    return [
+        write.deal or f"{account}\n{write.body['table']}"
+        for write in writes
+        if isinstance(write, Write) and (write.deal or write.body.get("table"))
+    ]

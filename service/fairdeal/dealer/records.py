@@ -1,0 +1,133 @@
+"""A stored deal, read back from its entries: for a GET, a proof, or a reply that is owed again."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import cast
+
+import orjson
+
+from ..errors import Refusal, Unfit
+from ..node import Node
+from ..protocol import merkle
+from ..protocol.entries import Commit, Entry
+from ..protocol.errors import Violation
+from ..protocol.history import History
+from ..protocol.proof import FORMAT, LogEvidence, Proof
+from ..protocol.receipt import Receipt
+from ..protocol.rules import ENDED
+from ..protocol.verify import Verdict
+from ..storage import deals, log
+from ..storage.rows import DealRow
+from .deal import Deal, unseal
+from .replies import DealReply, DrawnCard, drawn_cards, reply
+
+
+def no_such_deal() -> Refusal:
+    return Refusal(404, "deal_not_found", "there is no deal with this id")
+
+
+class Record:
+    def __init__(self, node: Node, row: DealRow) -> None:
+        self._node, self.row = node, row
+        # The deal may have moved on since its row was read.
+        self._stored = node.database.read(log.entries_of, row.idx)[: row.step + 1]
+        self._head = node.witness()
+        keys = {key.id: key.key for key in node.database.read(log.keys)}
+        try:
+            self.receipts = [
+                Receipt(
+                    entry=orjson.loads(entry.body), key=keys[entry.key_id], signature=entry.signature.hex()
+                )
+                for entry in self._stored
+            ]
+            self._entries = [receipt["entry"] for receipt in self.receipts]
+            self._published = cast(str | None, self._entries[row.step].get("server_seed"))
+        except (ValueError, LookupError):
+            raise _damaged() from None
+
+    @classmethod
+    def find(cls, node: Node, deal: str, account: str | None = None) -> "Record":
+        """With an account, another's deal is not found."""
+        row = node.database.read(deals.by_id, [deal]).get(deal)
+        if row is None or account not in (None, row.account):
+            raise no_such_deal()
+        return cls(node, row)
+
+    @cached_property
+    def seed(self) -> str:
+        return self._published or cast(str, unseal(self.row, self._node.keyring)["seed"])
+
+    def view(self, base_url: str, *, as_dealer: bool) -> DealReply:
+        """The whole deal. Only its own dealer is told a face that is not public."""
+        deal, history = self.deal, self._history
+        known = list(
+            deal.stock.held if as_dealer or deal.seed_is_public else history.shown.keys() & deal.stock.held
+        )
+        view = reply(deal, [], self.receipts, base_url)
+        view["piles"] = history.piles(dict(zip(known, deal.faces_at(known), strict=True)))
+        return view
+
+    def reply_to(self, first: int, last: int, base_url: str) -> DealReply:
+        """The reply to the request that made these steps."""
+        deal, drawn = replay(self._entries[: last + 1], self.seed, drawn_from=first)
+        return reply(deal, drawn, self.receipts[first : last + 1], base_url)
+
+    def proof(self, seat: str | None = None) -> Proof:
+        if seat is not None and seat not in self._history.state.ever_seated:
+            raise Refusal(404, "seat_not_found", "this deal has had no seat of that name")
+        opened: set[int] = set()
+        if self.row.reveal == "cards":
+            opened = self._history.shown.keys() | (self._history.ever_in(seat) if seat else set())
+        return {
+            "format": FORMAT,
+            "receipts": self.receipts,
+            "openings": [self.deal.opening(position) for position in sorted(opened)],
+            "server_seed": None,
+            "log": self._log_evidence() if self.row.status in ENDED else None,
+        }
+
+    def stored_deck_matches(self, verdict: Verdict) -> bool | None:
+        if not self._published:
+            return None
+        replayed = verdict["deck"] and orjson.dumps(verdict["deck"]).decode()
+        return verdict["verdict"] != "failed" and self.row.deck == replayed
+
+    @cached_property
+    def _history(self) -> History:
+        try:
+            return History(self._entries)
+        except Violation:
+            raise _damaged() from None
+
+    @cached_property
+    def deal(self) -> Deal:
+        return replay(self._entries, self.seed)[0]
+
+    def _log_evidence(self) -> LogEvidence:
+        paths = [merkle.inclusion_spans(entry.idx, self._head.tree.size) for entry in self._stored]
+        spans = list({span for path in paths for span in path})
+        roots = dict(zip(spans, self._node.database.read(log.span_roots, spans), strict=True))
+        return {
+            "key": self._head.key,
+            "checkpoint": self._node.sign_checkpoint(self._head),
+            "inclusion": [
+                {"index": entry.idx, "path": [roots[span].hex() for span in path]}
+                for entry, path in zip(self._stored, paths, strict=True)
+            ],
+        }
+
+
+def replay(
+    entries: Sequence[Entry], seed: str, drawn_from: int | None = None
+) -> tuple[Deal, list[DrawnCard]]:
+    """The deal after these entries, and the cards that were drawn from the step `drawn_from` on."""
+    deal, drawn = Deal.begin(cast(Commit, entries[0]), seed), []
+    for entry in entries[1:]:
+        movements = deal.advance(entry)
+        if entry["type"] == "draw" and drawn_from is not None and entry["step"] >= drawn_from:
+            drawn += drawn_cards(deal, movements)
+    return deal, drawn
+
+
+def _damaged() -> Unfit:
+    return Unfit("this deal's stored entries are damaged; `fairdeal audit check` says where")

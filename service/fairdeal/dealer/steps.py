@@ -1,0 +1,153 @@
+"""One request's steps in one deal: each is put to the rules, and only then signed."""
+
+import secrets
+from itertools import groupby
+from typing import Any, cast
+
+from .. import clock
+from ..games.decks import DECKS
+from ..games.plans import PLANS
+from ..node import Pen
+from ..protocol.encoding import quoted
+from ..protocol.entries import Commit, Deck, Entry, Portion, Seat, deck_size
+from ..protocol.errors import BrokenRule, NotNow
+from ..protocol.hidden import HiddenDeck
+from ..protocol.receipt import Receipt
+from ..protocol.rules import Movement, check_deck_size, check_seeds
+from ..protocol.shuffle import seed_hash
+from ..storage.rows import SignedEntry
+from . import requests
+from .deal import Deal
+from .replies import DrawnCard, drawn_cards
+
+
+class Steps:
+    deal: Deal
+
+    def __init__(self, pen: Pen, by: str, time: int, context: str | None = None) -> None:
+        self._pen, self._time = pen, time
+        self._common = {"v": 1, "by": by, "time": clock.to_text(time), "context": context}
+        self.entries: list[SignedEntry] = []
+        self.receipts: list[Receipt] = []
+        self.drawn: list[DrawnCard] = []
+
+    def create(self, request: requests.CreateRequest, number: int | None) -> None:
+        cards = request.get("deck", "standard")
+        deck = Deck(
+            cards=list(DECKS[cards]) if isinstance(cards, str) else cards, copies=request.get("copies", 1)
+        )
+        check_deck_size(deck)
+        seed, reveal = secrets.token_hex(32), request.get("reveal", "seed")
+        seats = _seats(
+            request.get("seats", [requests.SeatRequest(seat="player")]), request.get("players", {})
+        )
+        commit = {
+            **self._common,
+            "type": "commit",
+            "deal": secrets.token_hex(16),
+            "step": 0,
+            "prev": None,
+            "reveal": reveal,
+            "deck": deck,
+            "server_seed_hash": seed_hash(seed),
+            "deck_root": HiddenDeck(seed, deck_size(deck)).root.hex() if reveal == "cards" else None,
+            "table": request.get("table"),
+            "number": number,
+            "expires": clock.to_text(self._time + 1000 * request.get("ttl", requests.DEFAULT_TTL)),
+            "seats": seats,
+            "plan": _plan(request.get("plan", []), seats),
+        }
+        self.deal = Deal.begin(cast(Commit, commit), seed, request.get("reference"))
+        self._sign(cast(Commit, commit))
+
+    def shuffle(self, request: requests.ShuffleRequest) -> None:
+        state = self.deal.state
+        state.check_unshuffled()
+        names = [seat["seat"] for seat in state.seats]
+        if "client_seed" in request and len(names) > 1:
+            raise BrokenRule("seed_count", f"this round has {len(names)} seats; send seeds, by seat")
+        given = request["seeds"] if "seeds" in request else {names[0]: request["client_seed"]}
+        if strangers := given.keys() - names:
+            raise BrokenRule("seed_count", f"seeds names {quoted(min(strangers))}, no seat of this round")
+        if silent := [name for name in names if name not in given]:
+            remedy = "void the deal" if state.rounds == 1 else "open a round without that seat"
+            raise BrokenRule(
+                "seed_count", f"seeds has none for {quoted(silent[0])}; wait for it, or {remedy}"
+            )
+        seeds = [given[name] for name in names]
+        check_seeds(state.seats, seeds)
+        self._take(type="shuffle", seeds=seeds)
+        if "draw" in request:
+            self.draw(request["draw"])
+        if request.get("close"):
+            self.close(request)
+
+    def draw(self, request: requests.Cards) -> None:
+        moves = request["moves"] if "moves" in request else self._next_planned(request["count"])
+        self.drawn = drawn_cards(self.deal, self._take(type="draw", moves=moves))
+        if request.get("show"):
+            self.show({"positions": [card["position"] for card in self.drawn]})
+
+    def move(self, request: requests.MoveRequest) -> None:
+        self._take(type="move", positions=request["positions"], to=request["to"])
+
+    def show(self, request: requests.ShowRequest) -> None:
+        state = self.deal.state
+        state.check_dealing()
+        if "positions" in request:
+            state.check_held(positions := request["positions"])
+        elif not (positions := [p for p in state.piles.get(request["pile"], ()) if p not in state.shown]):
+            raise NotNow(
+                "nothing_to_show", f"the pile {quoted(request['pile'])} has no card that is not shown"
+            )
+        cards = zip(positions, self.deal.faces_at(positions), strict=True)
+        self._take(type="show", cards=[{"position": position, "face": face} for position, face in cards])
+
+    def rounds(self, request: requests.RoundRequest) -> None:
+        seats = _seats(request["seats"], request.get("players", {}))
+        plan = _plan(request.get("plan", []), seats)
+        self._take(type="round", seats=seats, plan=plan, take_back=request.get("take_back", []))
+        # The protocol allows a plan that names an absent seat, but no draw could ever follow it.
+        self.deal.state.check_may_receive({portion["to"] for portion in plan})
+
+    def close(self, _: requests.StepRequest) -> None:
+        self._take(type="close", server_seed=self.deal.seed if self.deal.state.reveal == "seed" else None)
+
+    def void(self, request: requests.VoidRequest) -> None:
+        seed = self.deal.seed if self.deal.state.ending_reveals_seed else None
+        self._take(type="void", reason=request["reason"], server_seed=seed)
+
+    def _next_planned(self, count: int) -> list[Portion]:
+        state = self.deal.state
+        state.check_dealing()
+        state.check_stock(count)
+        if count > len(state.plan):
+            detail = f"count asks for {count} cards, and the plan has {len(state.plan)} left; use moves"
+            raise NotNow("plan_exhausted", detail)
+        return [{"to": pile, "count": len(list(run))} for pile, run in groupby(state.plan[:count])]
+
+    def _take(self, **fields: Any) -> list[Movement]:
+        deal = self.deal
+        link = {"deal": deal.row.id, "step": deal.step + 1, "prev": deal.last_hash}
+        entry = cast(Entry, {**self._common, **link, **fields})
+        movements = deal.advance(entry)
+        self._sign(entry)
+        return movements
+
+    def _sign(self, entry: Entry) -> None:
+        signed = self._pen.sign(entry, self._time)
+        self.deal.last_hash = signed.leaf.hex()
+        self.entries.append(signed)
+        self.receipts.append(
+            Receipt(entry=entry, key=self._pen.signer.key.text, signature=signed.signature.hex())
+        )
+
+
+def _seats(requested: list[requests.SeatRequest], players: dict[str, str]) -> list[Seat]:
+    if strangers := players.keys() - {seat["seat"] for seat in requested}:
+        raise BrokenRule("unknown_seat", f"players names {quoted(min(strangers))}, which is not in seats")
+    return [{"seat": seat["seat"], "seed_hash": seat.get("seed_hash")} for seat in requested]
+
+
+def _plan(choice: str | list[Portion], seats: list[Seat]) -> list[Portion]:
+    return PLANS[choice]([seat["seat"] for seat in seats]) if isinstance(choice, str) else choice

@@ -1,0 +1,82 @@
+"""API keys: `fd_<id>_<secret>`. The secret is 256 random bits, so a plain hash of it is safe to store."""
+
+import secrets
+import time
+
+from .. import clock
+from ..errors import Refusal
+from ..node import OPERATOR, SYSTEM, Node, Pen
+from ..protocol.encoding import quoted, sha256
+from ..protocol.shapes import check_label
+from ..storage import api_keys as stored
+from ..storage.api_keys import ApiKeyRow, Role
+from ..storage.rows import Change
+
+TRUSTED_FOR = 2  # seconds for which a worker may go on accepting a revoked key
+
+
+def create(node: Node, account: str, role: Role) -> str:
+    key, row = mint(account, role)
+    node.commit(lambda pen: with_keys(pen.change(), pen, [row]))
+    return key
+
+
+def mint(account: str, role: Role) -> tuple[str, ApiKeyRow]:
+    try:
+        if check_label(account) in (SYSTEM, OPERATOR):
+            raise ValueError(f"must not be {account}, which the log keeps for acts of no account")
+    except ValueError as error:
+        raise Refusal(422, "invalid_request", f"an account's name {error}") from None
+    key_id = secrets.token_hex(6)
+    key = f"fd_{key_id}_{secrets.token_hex(32)}"
+    return key, ApiKeyRow(key_id, _hash(key), account, role, clock.now(), None)
+
+
+def with_keys(change: Change, pen: Pen, rows: list[ApiKeyRow]) -> Change:
+    change.entries += [pen.event(OPERATOR, "api_key_created", _subject(row)) for row in rows]
+    change.also = lambda connection: stored.add(connection, rows)
+    return change
+
+
+def revoke(node: Node, key_or_id: str) -> str:
+    """Returns the key's id. Revoking it again changes nothing."""
+    key_id = key_or_id.removeprefix("fd_").partition("_")[0]
+
+    def work_out(pen: Pen) -> Change:
+        row = next((row for row in node.database.read(stored.every) if row.id == key_id), None)
+        if row is None:
+            raise Refusal(404, "key_not_found", f"no API key has the id {quoted(key_id)}; see `api-key list`")
+        change = pen.change()
+        if row.revoked is None:
+            change.entries.append(event := pen.event(OPERATOR, "api_key_revoked", _subject(row)))
+            change.also = lambda connection: stored.revoke(connection, key_id, event.time)
+        return change
+
+    node.commit(work_out)
+    return key_id
+
+
+class Doorkeeper:
+    """Tells whose a key is, asking the database at most once in TRUSTED_FOR seconds for each good key."""
+
+    def __init__(self, node: Node) -> None:
+        self._node = node
+        self._known: dict[str, tuple[ApiKeyRow, float]] = {}
+
+    def holder(self, key: str) -> ApiKeyRow | None:
+        key_hash, now = _hash(key), time.monotonic()
+        if (known := self._known.get(key_hash)) and now < known[1]:
+            return known[0]
+        row = self._node.database.read(stored.by_hash, key_hash)
+        if row is None or row.revoked is not None:
+            return None
+        self._known[key_hash] = row, now + TRUSTED_FOR
+        return row
+
+
+def _hash(key: str) -> str:
+    return sha256(key.encode()).hex()
+
+
+def _subject(row: ApiKeyRow) -> dict[str, str]:
+    return {"id": row.id, "account": row.account, "role": row.role}

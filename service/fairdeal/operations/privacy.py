@@ -1,0 +1,47 @@
+"""The two acts that change who can know what. Each is in the log before it has any effect."""
+
+from sqlalchemy import Connection
+from typing_extensions import TypedDict
+
+from ..dealer.records import Record
+from ..errors import Refusal
+from ..node import Node
+from ..protocol.proof import Proof
+from ..protocol.rules import ENDED
+from ..storage import players
+
+
+class Erased(TypedDict):
+    """How many seats, and how many deals' references, held the id."""
+
+    seats: int
+    references: int
+
+
+def disclose(node: Node, by: str, deal: str, reason: str) -> Proof:
+    record = Record.find(node, deal)
+    if record.row.status not in ENDED:
+        raise Refusal(409, "deal_is_live", "a seed is disclosed only once its deal has ended")
+    if record.row.reveal != "cards":
+        raise Refusal(409, "seed_is_public", "this deal's seed is already in its public proof")
+    proof = record.proof()
+    proof["server_seed"] = record.seed
+    node.commit(lambda pen: pen.change(pen.event(by, "seed_disclosed", {"deal": deal, "reason": reason})))
+    return proof
+
+
+def erase(node: Node, by: str, player: str | None, reference: str | None) -> Erased:
+    """The log says that it happened, not to whom."""
+    erased = Erased(seats=0, references=0)
+
+    def remove(connection: Connection) -> None:
+        erased["seats"] = players.erase_player(connection, player) if player else 0
+        # A backend may have used a player's id as a reference too.
+        erased["references"] = sum(
+            players.erase_reference(connection, id) for id in (player, reference) if id
+        )
+
+    subject = {"what": "player" if player else "reference"}
+    node.commit(lambda pen: pen.change(pen.event(by, "erased", subject), also=remove))
+    node.database.purge_journal()
+    return erased

@@ -1,0 +1,115 @@
+"""Starting a log, and opening one. These are different acts: a missing log is never replaced in silence."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import NamedTuple, get_args
+
+from ..errors import Unfit
+from ..node import OPERATOR, Node, Pen
+from ..storage import log, schema
+from ..storage.api_keys import Role
+from ..storage.locks import FileLock
+from ..storage.rows import Conflict
+from . import api_keys
+
+FIRST_ACCOUNT = "house"
+RECOVERED = "/recovered-"
+
+
+class Founding(NamedTuple):
+    verifier_key: str
+    api_keys: dict[Role, str]
+
+
+@contextmanager
+def exclusively(node: Node) -> Iterator[None]:
+    """Of the processes that share a data folder, one at a time may change its keys."""
+    folder = node.settings.data_dir
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with closing(FileLock(folder / "keys.lock")) as lock, lock:
+            node.keyring.reload()
+            yield
+    except OSError as error:
+        raise Unfit(f"the data folder {folder} cannot be used: {error}") from None
+
+
+def set_up(node: Node) -> Founding | None:
+    """Bring the schema up to date, and start a log if there has never been one. Then check the node."""
+    with exclusively(node):
+        _migrate(node)
+        founding = None if has_log(node) else _found(node)
+        check(node)
+        if node.keyring.origin is None:
+            node.keyring.origin = node.witness().origin
+            node.keyring.save()
+    return founding
+
+
+def migrate(node: Node) -> bool:
+    with exclusively(node):
+        return _migrate(node)
+
+
+def _migrate(node: Node) -> bool:
+    if not has_log(node):
+        _check_none_was_lost(node)
+    return schema.migrate(node.database)
+
+
+def has_log(node: Node) -> bool:
+    return schema.version(node.database) is not None and bool(node.database.read(log.keys))
+
+
+def _found(node: Node) -> Founding | None:
+    """None if another node got there first."""
+    origin = node.settings.origin or f"fairdeal.local/{secrets.token_hex(8)}"
+    pen = Pen.of(node.keyring.secrets[-1] if node.keyring.secrets else node.keyring.add(), origin)
+    minted = {role: api_keys.mint(FIRST_ACCOUNT, role) for role in get_args(Role)}
+    change = pen.change(pen.event(OPERATOR, "key_created", {"key": pen.signer.key.text}))
+    change.key, change.next_key = "", pen.signer.key
+    try:
+        node.writer.commit(api_keys.with_keys(change, pen, [row for _, row in minted.values()]))
+    except Conflict:
+        return None
+    return Founding(pen.signer.key.text, {role: key for role, (key, _) in minted.items()})
+
+
+def check_opens(node: Node) -> None:
+    """Raise Unfit unless there is a log, in the schema that this code has."""
+    if not has_log(node):
+        _check_none_was_lost(node)
+        raise Unfit(
+            f"there is no log in {node.settings.data_dir} yet; run `fairdeal init`, or set FAIRDEAL_DATA_DIR"
+        )
+    if schema.version(node.database) != schema.latest_version():
+        raise Unfit("the database's schema is older than this code; run `fairdeal migrate`")
+
+
+def check(node: Node) -> None:
+    """Raise Unfit unless this node may serve this database."""
+    check_opens(node)
+    node.settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    head, wanted = node.witness(), node.settings.origin
+    node.pen(head)
+    if wanted and wanted not in (head.origin, first_origin(head.origin)):
+        raise Unfit(f"FAIRDEAL_ORIGIN is {wanted}, and this database's log is {head.origin}")
+    if (last := node.database.read(log.last_checkpoint)) and last.size > node.witness().tree.size:
+        raise log.Behind(f"the database has {head.tree.size} entries, and a checkpoint of {last.size}")
+
+
+def first_origin(origin: str) -> str:
+    """A log's origin as it was before any recovery."""
+    return origin.partition(RECOVERED)[0]
+
+
+def lost_origin(node: Node) -> str | None:
+    """The origin that this node's files say it has served."""
+    mark = node.mark.read() if node.mark.path.exists() else None
+    return mark.origin if mark else node.keyring.origin
+
+
+def _check_none_was_lost(node: Node) -> None:
+    if origin := lost_origin(node):
+        raise log.Behind(f"the database is missing or empty, and these keys have served the log {origin}")

@@ -1,0 +1,68 @@
+"""Reading deals, and what is kept beside them."""
+
+from collections.abc import Collection
+
+from sqlalchemy import Connection, bindparam, delete, func, select, update
+
+from . import tables
+from .rows import DealRow, RequestRow
+
+_deals, _spent, _requests = tables.deals.c, tables.spent_hashes.c, tables.requests.c
+
+_ALL = select(tables.deals)
+_BY_ID = _ALL.where(_deals.id.in_(bindparam("ids", expanding=True)))
+_LAST_NUMBER = select(func.max(_deals.number)).where(
+    _deals.account == bindparam("account"), _deals.table_name == bindparam("table")
+)
+_SPENT = select(_spent.hash).where(
+    _spent.deal == bindparam("deal"), _spent.hash.in_(bindparam("hashes", expanding=True))
+)
+_REQUEST = select(tables.requests).where(_requests.key == bindparam("key"))
+
+
+def by_id(connection: Connection, ids: Collection[str]) -> dict[str, DealRow]:
+    possible = [id for id in ids if id.isascii() and id.isalnum()]  # a driver would choke on NUL
+    return {row.id: DealRow._make(row) for row in connection.execute(_BY_ID, {"ids": possible}).all()}
+
+
+def live(connection: Connection, expired_by: int | None = None, limit: int | None = None) -> list[DealRow]:
+    query = _ALL.where(_deals.state.is_not(None)).order_by(_deals.expires).limit(limit)
+    if expired_by is not None:
+        query = query.where(_deals.expires <= expired_by)
+    return list(map(DealRow._make, connection.execute(query).all()))
+
+
+def after(connection: Connection, idx: int | None, limit: int = 500) -> list[DealRow]:
+    """The next deals in the order of their commits; the first ones if `idx` is None."""
+    query = _ALL if idx is None else _ALL.where(_deals.idx > idx)
+    return list(map(DealRow._make, connection.execute(query.order_by(_deals.idx).limit(limit)).all()))
+
+
+def last_number(connection: Connection, account: str, table: str) -> int:
+    return connection.scalar(_LAST_NUMBER, {"account": account, "table": table}) or 0
+
+
+def spent_among(connection: Connection, deal: int | None, hashes: list[str]) -> set[str]:
+    return set(connection.scalars(_SPENT, {"deal": deal, "hashes": hashes}).all())
+
+
+def reseal(connection: Connection, resealed: list[tuple[DealRow, bytes]]) -> None:
+    """A deal that has moved on meanwhile was sealed afresh by that move, and is left alone."""
+    for row, sealed in resealed:
+        unmoved = (_deals.idx == row.idx) & (_deals.step == row.step)
+        connection.execute(update(tables.deals).where(unmoved).values(sealed=sealed))
+
+
+def request(connection: Connection, key: bytes) -> RequestRow | None:
+    row = connection.execute(_REQUEST, {"key": key}).first()
+    return RequestRow._make(row) if row else None
+
+
+def has_requests_before(connection: Connection, time: int) -> bool:
+    oldest: int | None = connection.scalar(select(func.min(_requests.time)))
+    return oldest is not None and oldest < time
+
+
+def prune_requests(connection: Connection, before: int, limit: int) -> None:
+    old = select(_requests.key).where(_requests.time < before).order_by(_requests.time).limit(limit)
+    connection.execute(delete(tables.requests).where(_requests.key.in_(old)))

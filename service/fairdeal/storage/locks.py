@@ -1,0 +1,37 @@
+"""A lock between the threads and the processes of one machine."""
+
+import fcntl
+import os
+import threading
+from pathlib import Path
+
+
+class FileLock:
+    """Entering gives the file's descriptor. The kernel frees the lock if its holder dies."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._threads = threading.Lock()
+        self._descriptor: int | None = None
+
+    def __enter__(self) -> int:
+        self._threads.acquire()
+        try:
+            if self._descriptor is None:
+                self._descriptor = os.open(self.path, os.O_RDWR | os.O_CREAT, 0o600)
+            fcntl.flock(self._descriptor, fcntl.LOCK_EX)
+        except BaseException:
+            self._threads.release()
+            raise
+        return self._descriptor
+
+    def __exit__(self, *_: object) -> None:
+        assert self._descriptor is not None
+        fcntl.flock(self._descriptor, fcntl.LOCK_UN)
+        self._threads.release()
+
+    def close(self) -> None:
+        with self._threads:
+            if self._descriptor is not None:
+                os.close(self._descriptor)
+                self._descriptor = None

@@ -1,0 +1,160 @@
+"""Reading the log: its head, entries, tree, keys and checkpoints."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import orjson
+from sqlalchemy import Connection, bindparam, insert, select
+
+from ..errors import Unfit
+from ..protocol import merkle
+from ..protocol.errors import Violation
+from ..protocol.note import Checkpoint
+from . import tables
+from .rows import EntryRow
+
+_entries, _keys, _checkpoints = tables.entries.c, tables.signing_keys.c, tables.checkpoints.c
+
+_HEAD = select(tables.head)
+_HEAD_LOCKED = _HEAD.with_for_update()
+_HASHES = select(_entries.idx, _entries.hashes).where(_entries.idx.in_(bindparam("indexes", expanding=True)))
+_OF_DEAL = select(tables.entries).where(_entries.deal == bindparam("deal")).order_by(_entries.step)
+_KEYS = select(tables.signing_keys).order_by(_keys.event)
+
+
+@dataclass(slots=True)
+class Head:
+    """The log's end, and running totals over it."""
+
+    tree: merkle.Frontier = field(default_factory=merkle.Frontier)
+    key: str = ""
+    latest: int = 0
+    lag: int = 0
+    live: dict[str, int] = field(default_factory=dict)
+    closed: int = 0
+    voided: int = 0
+
+    @property
+    def origin(self) -> str:
+        return self.key.partition("+")[0]
+
+    def checkpoint(self) -> Checkpoint:
+        return Checkpoint(self.origin, self.tree.size, self.tree.root())
+
+    def append(self, leaf: bytes, time: int) -> bytes:
+        """Returns the entry's `hashes`."""
+        self.latest = max(self.latest, time)
+        self.lag = max(self.lag, self.latest - time)
+        return b"".join(self.tree.append(leaf))
+
+    def count(self, entry_type: str, account: str) -> None:
+        """Note an entry of one of this account's deals."""
+        if entry_type in ("commit", "close", "void"):
+            self.closed += entry_type == "close"
+            self.voided += entry_type == "void"
+            if live := self.live.pop(account, 0) + (1 if entry_type == "commit" else -1):
+                self.live[account] = live
+
+
+class KeyRow(NamedTuple):
+    id: str
+    key: str
+    event: int
+    lost_origin: str | None
+
+
+class CheckpointRow(NamedTuple):
+    size: int
+    time: int
+    key_id: str
+    note: str
+
+
+class Behind(Unfit):
+    """The database has lost something that the log once held."""
+
+    def __init__(self, finding: str) -> None:
+        super().__init__(
+            f"{finding}. If it was restored from a backup, serving could deal a seed that is already public: "
+            "put the right database back, or run `fairdeal recover`"
+        )
+
+
+def head(connection: Connection, *, lock: bool = False) -> Head:
+    row = connection.execute(_HEAD_LOCKED if lock else _HEAD).first()
+    if row is None:
+        raise Behind("the database has no head row")
+    _, size, frontier, key, latest, lag, live, closed, voided = row
+    tree = merkle.Frontier(size, merkle.split_hashes(frontier))
+    return Head(tree, key, latest, lag, orjson.loads(live), closed, voided)
+
+
+def check_reaches(connection: Connection, current: Head, mark: Checkpoint | None) -> None:
+    """Raise Behind unless the log contains the mark, which must have been read before the head."""
+    if mark is None or mark == (now := current.checkpoint()):
+        return
+    if mark.origin != now.origin:
+        known = {name for key in keys(connection) for name in (key.key.partition("+")[0], key.lost_origin)}
+        if mark.origin not in known:
+            raise Behind(f"the database does not hold the log {mark.origin}, which this node has served")
+    elif mark.size > now.size:
+        raise Behind(f"the database has {now.size} entries, and its log has had {mark.size}")
+    else:
+        spans = merkle.consistency_spans(mark.size, now.size)
+        try:
+            merkle.check_consistency(mark.size, mark.root, now.size, now.root, span_roots(connection, spans))
+        except Violation:
+            raise Behind(
+                f"the database's first {mark.size} entries are not those that its log has had"
+            ) from None
+
+
+def span_roots(connection: Connection, spans: Iterable[range]) -> list[bytes]:
+    needed = {span: merkle.subtrees(span) for span in spans}
+    read = nodes(connection, {node for subtrees in needed.values() for node in subtrees}).__getitem__
+    return [merkle.span_root(read, span) for span in needed]
+
+
+def nodes(connection: Connection, wanted: Iterable[merkle.Node]) -> dict[merkle.Node, bytes]:
+    """A subtree's root is stored with its last leaf."""
+    last_leaf = {(level, index): ((index + 1) << level) - 1 for level, index in wanted}
+    indexes = sorted(set(last_leaf.values()))
+    stored: dict[int, list[bytes]] = {}
+    for start in range(0, len(indexes), 1000):
+        found = connection.execute(_HASHES, {"indexes": indexes[start : start + 1000]})
+        stored.update((idx, merkle.split_hashes(hashes)) for idx, hashes in found.all())
+    try:
+        return {node: stored[leaf][node[0]] for node, leaf in last_leaf.items()}
+    except LookupError:
+        raise Behind("the database has lost part of the log's tree") from None
+
+
+def entries_of(connection: Connection, deal: int | None) -> list[EntryRow]:
+    return list(map(EntryRow._make, connection.execute(_OF_DEAL, {"deal": deal}).all()))
+
+
+def entries_in(connection: Connection, span: range) -> list[EntryRow]:
+    query = select(tables.entries).where(_entries.idx >= span.start, _entries.idx < span.stop)
+    return list(map(EntryRow._make, connection.execute(query.order_by(_entries.idx)).all()))
+
+
+def keys(connection: Connection) -> list[KeyRow]:
+    """Every key that the log has had, oldest first."""
+    return list(map(KeyRow._make, connection.execute(_KEYS).all()))
+
+
+def last_checkpoint(connection: Connection) -> CheckpointRow | None:
+    row = connection.execute(select(tables.checkpoints).order_by(_checkpoints.size.desc()).limit(1)).first()
+    return CheckpointRow._make(row) if row else None
+
+
+def checkpoints(connection: Connection) -> Iterator[CheckpointRow]:
+    query, size = select(tables.checkpoints).order_by(_checkpoints.size).limit(1000), -(2**63)
+    while rows := connection.execute(query.where(_checkpoints.size > size)).all():
+        yield from map(CheckpointRow._make, rows)
+        size = rows[-1].size
+
+
+def save_checkpoint(connection: Connection, checkpoint: CheckpointRow) -> None:
+    connection.execute(insert(tables.checkpoints), checkpoint._asdict())

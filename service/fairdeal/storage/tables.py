@@ -1,0 +1,145 @@
+"""The schema as the code uses it. Only migrations create it, and a test holds the two together."""
+
+from sqlalchemy import BigInteger, Column, Index, Integer, LargeBinary, MetaData, Table, Text, text
+
+metadata = MetaData()
+
+# SQLite clusters a table on its key only if that is spelled INTEGER.
+Position = BigInteger().with_variant(Integer, "sqlite")
+
+
+def _partial(name: str, *columns: str, where: str, unique: bool = False) -> Index:
+    return Index(name, *columns, unique=unique, sqlite_where=text(where), postgresql_where=text(where))
+
+
+# The log. A row is never changed or removed; triggers refuse both.
+entries = Table(
+    "entries",
+    metadata,
+    Column("idx", Position, primary_key=True, autoincrement=False),
+    Column("deal", BigInteger),  # deals.idx; null in an event
+    Column("step", Integer),
+    Column("type", Text, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("time", BigInteger, nullable=False),
+    Column("key_id", Text, nullable=False),
+    Column("signature", LargeBinary, nullable=False),
+    Column("hashes", LargeBinary, nullable=False),  # the root of each subtree that ends here, by level
+    Column("body", LargeBinary, nullable=False),  # the exact bytes that were signed and hashed
+    Index("entries_by_deal", "deal", "step", unique=True),
+    Index("entries_by_type", "type", "idx"),
+    Index("entries_by_author", "author", "idx"),
+    Index("entries_by_time", "time", "idx"),
+)
+
+# One row, locked by every write. Indexes come from here, never from a sequence, which could skip.
+head = Table(
+    "head",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("size", BigInteger, nullable=False),
+    Column("frontier", LargeBinary, nullable=False),
+    Column("key", Text, nullable=False),  # the one key that may sign now
+    Column("latest", BigInteger, nullable=False),  # the greatest time in any entry
+    Column("lag", BigInteger, nullable=False),  # the most by which an entry's time is behind an earlier one's
+    Column("live", Text, nullable=False),  # JSON: live deals, by account
+    Column("closed", BigInteger, nullable=False),
+    Column("voided", BigInteger, nullable=False),
+)
+
+checkpoints = Table(
+    "checkpoints",
+    metadata,
+    Column("size", Position, primary_key=True, autoincrement=False),
+    Column("time", BigInteger, nullable=False),
+    Column("key_id", Text, nullable=False),
+    Column("note", Text, nullable=False),
+)
+
+signing_keys = Table(
+    "signing_keys",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("key", Text, nullable=False),
+    Column("event", BigInteger, nullable=False),  # the entry that brought it in
+    Column("lost_origin", Text),  # after a recovery, the origin of the log that was lost
+)
+
+# Everything here but `reference` follows from the deal's entries and its seed.
+deals = Table(
+    "deals",
+    metadata,
+    Column("idx", Position, primary_key=True, autoincrement=False),  # that of its commit
+    Column("id", Text, nullable=False),
+    Column("account", Text, nullable=False),
+    Column("table_name", Text),
+    Column("number", BigInteger),
+    Column("reference", Text),
+    Column("reveal", Text, nullable=False),
+    Column("server_seed_hash", Text, nullable=False),
+    Column("created", BigInteger, nullable=False),
+    Column("expires", BigInteger, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("reason", Text),
+    Column("step", Integer, nullable=False),
+    Column("rounds", Integer, nullable=False),
+    Column("abandoned", Integer, nullable=False),
+    Column("drawn", Integer, nullable=False),
+    Column("plan_undrawn", Integer, nullable=False),
+    Column("state", LargeBinary),  # what the rules need, while the deal is live
+    Column("sealed", LargeBinary),  # the seed and the cards, until the seed is public
+    Column("deck", Text),  # JSON: the faces in the order of the first shuffle, once the seed is public
+    Index("deals_by_id", "id", unique=True),
+    Index("deals_by_seed_hash", "server_seed_hash", unique=True),
+    Index("deals_by_time", "created", "idx"),
+    Index("deals_by_account", "account", "created", "idx"),
+    Index("deals_by_status", "status", "created", "idx"),
+    _partial("deals_by_table", "table_name", "created", "idx", where="table_name IS NOT NULL"),
+    _partial("deals_by_reference", "reference", "created", "idx", where="reference IS NOT NULL"),
+    _partial("deals_by_reason", "reason", "created", "idx", where="reason IS NOT NULL"),
+    _partial(
+        "deals_by_number", "account", "table_name", "number", where="table_name IS NOT NULL", unique=True
+    ),
+    _partial("deals_by_expiry", "expires", where="state IS NOT NULL"),
+)
+
+# The only place that holds a player's id.
+players = Table(
+    "players",
+    metadata,
+    Column("player", Text, primary_key=True),
+    Column("created", BigInteger, primary_key=True),  # the deal's, so that a page needs no sorting
+    Column("deal", BigInteger, primary_key=True),
+    Column("seat", Text, primary_key=True),
+    Index("players_by_deal", "deal"),
+)
+
+# The hashes of a deal's earlier rounds. Kept out of its row, which would otherwise grow with a shoe.
+spent_hashes = Table(
+    "spent_hashes",
+    metadata,
+    Column("deal", BigInteger, primary_key=True),
+    Column("hash", Text, primary_key=True),
+)
+
+# Idempotency records. `outcomes` names steps in the log, from which the reply is made again.
+requests = Table(
+    "requests",
+    metadata,
+    Column("key", LargeBinary, primary_key=True),
+    Column("fingerprint", LargeBinary, nullable=False),
+    Column("time", BigInteger, nullable=False),
+    Column("outcomes", LargeBinary, nullable=False),
+    Index("requests_by_time", "time"),
+)
+
+api_keys = Table(
+    "api_keys",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("hash", Text, nullable=False, unique=True),
+    Column("account", Text, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("created", BigInteger, nullable=False),
+    Column("revoked", BigInteger),
+)
