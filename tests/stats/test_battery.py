@@ -122,7 +122,7 @@ def test_too_few_is_no_pass():
     assert judged(fair_deals(499)).verdict == "too_few"
     found = judged(fair_deals(500))
     assert (found.verdict, named(found.sections[0], "too_few")) == ("pass", {"orders"})
-    assert "1 more had too few" in found.conclusion
+    assert "too few shuffles: 1 test." in found.conclusion
 
 
 @pytest.mark.parametrize(("size", "tests"), [(1, 0), (2, 6), (3, 7), (4, 9), (8, 9), (9, 10)])

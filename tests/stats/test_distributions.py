@@ -105,7 +105,7 @@ def test_hands_of_a_deck_with_copies_are_counted_exactly():
     assert poker.KINDS[poker.kind(["Ah", "Ah", "2h", "3h", "9h"])] == "flush"
 
 
-@pytest.mark.parametrize("cards", [DECKS["jokers"], list("abcdefgh"), ["Ah"] * 9])
+@pytest.mark.parametrize("cards", [DECKS["jokers"], list("abcdefgh")])
 def test_poker_does_not_apply(cards):
     with pytest.raises(NotApplicable):
         checks.PokerHands(describe(cards, 1))

@@ -123,7 +123,7 @@ def _test_log() -> "Report":
     from .node import open_node
 
     with open_node() as node, _progress() as progress:
-        tallies = log.tally(progress.track(first_shuffles(node.database), description="Reading the log"))
+        tallies = log.tally(progress.track(first_shuffles(node), description="Reading the log"))
     return report.judge("log", tallies)
 
 

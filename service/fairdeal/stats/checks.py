@@ -203,16 +203,13 @@ class PokerHands(_Outcome):
     name = "poker_hands"
     title = "Poker hands"
     method = "The hand that the top five cards make, against an exact count of this deck's hands."
-    least_cards = poker.HAND + 1
 
     def __init__(self, deck: Deck) -> None:
         super().__init__(deck)
         if not deck.faces or not JOKERS.keys().isdisjoint(deck.faces):
-            raise NotApplicable("needs a rank and a suit on every card")
+            raise NotApplicable("needs a preset deck without jokers")
         hands = np.array(poker.hands(deck.faces))
         self.faces, self.possible = np.array(deck.faces), np.flatnonzero(hands)
-        if len(self.possible) == 1:
-            raise NotApplicable("needs a deck that holds more than one kind of hand")
         self.axis, self.chances = "hand", hands[self.possible] / hands.sum()
         self.names = tuple(poker.KINDS[kind] for kind in self.possible)
 

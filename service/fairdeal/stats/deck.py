@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
-from ..games.cards import read_face
 from ..games.decks import DECKS
 
 _PRESETS = {faces: name for name, faces in DECKS.items()}
@@ -14,22 +12,12 @@ _PRESETS = {faces: name for name, faces in DECKS.items()}
 class Deck:
     name: str
     size: int
-    faces: tuple[str, ...] = ()  # by card number; empty unless all are playing cards
+    faces: tuple[str, ...] = ()  # by card number; only a preset's
 
 
 def describe(cards: Sequence[str], copies: int) -> Deck:
-    """Decks of one size that are not playing cards come out equal, so their deals can be pooled.
-
-    A custom face is a user's own text, and never reaches a report.
-    """
-    return _describe(tuple(cards), copies)
-
-
-@lru_cache(maxsize=256)
-def _describe(cards: tuple[str, ...], copies: int) -> Deck:
-    size = len(cards) * copies
-    faces = tuple(filter(None, map(read_face, cards)))
-    if len(faces) < len(cards):
+    """Custom decks of one size come out equal: their deals are pooled, and their faces reach no report."""
+    size, name = len(cards) * copies, _PRESETS.get(tuple(cards))
+    if name is None:
         return Deck("custom", size)
-    name = _PRESETS.get(faces, "custom playing cards")
-    return Deck(name if copies == 1 else f"{name} × {copies}", size, faces * copies)
+    return Deck(name if copies == 1 else f"{name} × {copies}", size, DECKS[name] * copies)

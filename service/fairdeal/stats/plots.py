@@ -19,7 +19,7 @@ def p_values(report: Report) -> bytes:
     findings = [result.finding for section in report.sections for result in section.results if result.finding]
     # A count of duplicates has no even spread to show: its p-value is nearly always 1.
     p = np.sort([found.p for found in findings if found.distribution != "poisson"])
-    figure = Figure((7.2, 2.9), layout="constrained")
+    figure = Figure((7.2, 3.1), layout="constrained")
     even, tail = figure.subplots(1, 2)
     due = np.arange(1, len(p) + 1) / (len(p) + 1)
     colours = np.where(p < report.threshold, _RED, _BLUE)
@@ -34,7 +34,7 @@ def p_values(report: Report) -> bytes:
     even.set(ylabel="p-value found", xlim=(0, 1), ylim=(0, 1))
     tail.set(xscale="log", yscale="log", ylim=(floor, 1), ylabel="the same, on log scales")
     tail.axhline(report.threshold, color=_RED, linewidth=1, linestyle="--", label="a test fails below this")
-    tail.legend(frameon=False, fontsize=8, loc="center right")
+    figure.legend(*tail.get_legend_handles_labels(), frameon=False, ncols=2, loc="outside upper center")
     return _png(figure)
 
 

@@ -87,7 +87,7 @@ class Report:
             least = LEAST_SHUFFLES * (2 if self.source == "generated" else 1)
             of = "" if self.source == "generated" else " of one deck, in deals that have ended"
             return f"Too few to judge: it takes at least {least:,} shuffles{of}."
-        results = [result.result for section in self.sections for result in section.results]
+        results = [result.result for section in self.sections if section.judged for result in section.results]
         if broken := sum(section.broken for section in self.sections):
             return f"Fail: {_count(broken, 'deal')} did not hold each card once."
         if self.verdict == "fail":
@@ -95,7 +95,9 @@ class Report:
         else:
             found = f"Pass: no bias found in {_count(self.tests, 'test')}"
         left = results.count("too_few")
-        rest = f" {left} more had too few shuffles to run." if left else ""
+        rest = f" Not run, for too few shuffles: {_count(left, 'test')}." if left else ""
+        if unjudged := sum(section.shuffles for section in self.sections if section.verdict == "too_few"):
+            rest += f" Not judged at all: {_count(unjudged, 'shuffle')}."
         return f"{found}, judged together at 99% (a test fails below p = {format_p(self.threshold)}).{rest}"
 
     def as_json(self) -> dict[str, Any]:
