@@ -175,8 +175,8 @@ def _scratched(rng, text):
 def _mutated(rng, value):
     """A copy with one change somewhere inside, most often to a value of the same kind."""
     value = deepcopy(value)
-    places = list(_places(value))
-    holder, key = rng.choice(places)
+    everywhere = list(places(value))
+    holder, key = rng.choice(everywhere)
     old, roll = holder[key], rng.random()
     if roll < 0.08:
         del holder[key]
@@ -189,15 +189,15 @@ def _mutated(rng, value):
     elif isinstance(old, int):
         holder[key] = rng.choice([old + 1, old + 1, abs(old - 1), rng.choice(NUMBERS)])
     elif isinstance(old, str):
-        others = [h[k] for h, k in places if isinstance(h[k], str) and len(h[k]) == len(old)]
+        others = [h[k] for h, k in everywhere if isinstance(h[k], str) and len(h[k]) == len(old)]
         holder[key] = rng.choice([old[:-1] + "0", old[:-1] + "1", old.upper(), old + " ", rng.choice(others)])
     elif isinstance(old, list):
         holder[key] = rng.choice([old[::-1], old[1:], old[:-1], old + old[:1], []])
     return value
 
 
-def _places(value):
+def places(value):
     for key in value if isinstance(value, dict) else range(len(value)):
         yield value, key
         if isinstance(value[key], dict | list):
-            yield from _places(value[key])
+            yield from places(value[key])

@@ -114,6 +114,8 @@ def _fetch(url: str) -> bytes:
         return asyncio.run(download())
     except TimeoutError:
         raise Unreadable(f"the server did not send the proof within {PATIENCE_SECONDS} seconds") from None
+    except ExceptionGroup as group:  # as httpx passes on a port that is out of range
+        raise Unreadable(f"the proof could not be fetched: {quoted(group.exceptions[0])}") from None
     except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
         raise Unreadable(f"the proof could not be fetched: {quoted(error)}") from None
 

@@ -1,6 +1,6 @@
 """Verdicts as text: with suits, colour and wrapped lines on a terminal, and plain anywhere else."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from rich.console import Console
 from rich.text import Text
@@ -20,7 +20,8 @@ _COLOURS = {"verified": "green", "void": "yellow", "pending": "yellow", "failed"
 _MAX_WIDTH = 100
 _MAX_LABEL = 24
 
-_Row = tuple[Text | str, Text | str]
+# A label, and beside it a sentence or a list of cards. A plain string may be anyone's.
+_Row = tuple[Text | str, Text | str | list[Text]]
 
 
 class View:
@@ -89,21 +90,20 @@ class View:
         symbol, style = _MARKS[result]
         return Text(symbol if self._symbols else result[:4], style)
 
-    def _faces(self, faces: Iterable[str | None]) -> Text:
-        return Text(" ").join(map(self._face, faces))
+    def _faces(self, faces: Iterable[str | None]) -> list[Text]:
+        return list(map(self._face, faces))
 
     def _face(self, face: str | None) -> Text:
-        # No-break spaces keep a card on one line.
         if face is None:
-            return Text("\xa0??\xa0", "grey100 on blue") if self._symbols else Text("?")
+            return Text(" ?? ", "grey100 on blue") if self._symbols else Text("?")
         if face not in LONG_NAMES:
             return Text(face if face.isalnum() else quoted(face))
         if not self._symbols:
             return Text(face)
         if face in JOKERS:
-            return Text("\xa0Joker\xa0", f"{'red3' if face == 'Xr' else 'grey0'} on grey100")
+            return Text(" Joker ", f"{'red3' if face == 'Xr' else 'grey0'} on grey100")
         symbol, colour = _SUITS[face[1]]
-        return Text(f"\xa0{face[0].replace('T', '10')}{symbol}\xa0", f"{colour} on grey100")
+        return Text(f" {face[0].replace('T', '10')}{symbol} ", f"{colour} on grey100")
 
     def _headline(self, colour: str, title: str, *paragraphs: str) -> None:
         self._console.print()
@@ -117,17 +117,26 @@ class View:
             self._rows(listed, indent=2, gap=2 if len(listed[0][0]) > 1 else 1)
 
     def _rows(self, rows: Iterable[_Row], indent: int = 0, gap: int = 2) -> None:
-        """A column of labels, each with its text. A plain string may be anyone's, so it is made safe."""
-        cells = [[Text(visible(cell)) if isinstance(cell, str) else cell for cell in row] for row in rows]
+        cells = [(_safe(label), body) for label, body in rows]
         margin = indent + min(max(label.cell_len for label, _ in cells), _MAX_LABEL) + gap
-        for label, text in cells:
-            lines: Sequence[Text] = [text]
-            if self._console.is_terminal:
-                lines = list(text.wrap(self._console, max(min(self._console.width, _MAX_WIDTH) - margin, 20)))
+        for label, body in cells:
             start = Text.assemble(" " * indent, label, " " * max(margin - indent - label.cell_len, gap))
-            for line in lines:
+            for line in self._lines(body if isinstance(body, list) else _safe(body), margin):
                 self._console.print(start + line, soft_wrap=True)
                 start = Text(" " * margin)
+
+    def _lines(self, body: Text | list[Text], margin: int) -> Iterable[Text]:
+        if not self._console.is_terminal:
+            return [body if isinstance(body, Text) else Text(" ").join(body)]
+        width = max(min(self._console.width, _MAX_WIDTH) - margin, 20)
+        if isinstance(body, Text):
+            return body.wrap(self._console, width)
+        in_a_line = max(width // (max(card.cell_len for card in body) + 1), 1)
+        return [Text(" ").join(body[at : at + in_a_line]) for at in range(0, len(body), in_a_line)]
+
+
+def _safe(text: Text | str) -> Text:
+    return Text(visible(text)) if isinstance(text, str) else text
 
 
 def failing(verdict: Verdict) -> Check:

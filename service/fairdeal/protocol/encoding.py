@@ -16,6 +16,7 @@ MAX_DEPTH = 32
 
 _STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', re.DOTALL)
 _NOT_BRACKETS = re.compile(r"[^\[\]{}]+")
+_UNFINISHED = re.compile(r"|n|nu|nul|\\?u[0-9a-fA-F]{0,4}")  # what a cut leaves of a null or an escape
 
 
 def sha256(data: bytes) -> bytes:
@@ -48,7 +49,9 @@ def parse_json(data: str | bytes | bytearray) -> Any:
     try:
         text = data if isinstance(data, str) else data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
-        raise NotJson(f"not JSON: byte {error.start} is not {error.encoding} text") from None
+        if error.reason in ("unexpected end of data", "truncated data"):
+            raise NotJson("not JSON: it is cut off inside a character") from None
+        raise NotJson(f"not JSON: byte {error.start} is not {error.encoding}; use UTF-8") from None
     _check_depth(text)
     try:
         return _DECODER.decode(text.removeprefix("\ufeff"))
@@ -74,9 +77,10 @@ def _cause(error: json.JSONDecodeError) -> str:
     if not error.doc.strip():
         return "it is empty"
     place = f"line {error.lineno}, column {error.colno}"
-    if error.msg.startswith("Unterminated") or not error.doc[error.pos :].strip():
+    rest = error.doc[error.pos :].strip()
+    if error.msg.startswith("Unterminated") or _UNFINISHED.fullmatch(rest):
         return f"it is cut off at {place}"
-    return f"{error.msg.removesuffix(' at').lower()} at {place}"
+    return f"{error.msg.removesuffix(' at').lower()} at {place}, where it has {quoted(rest[:16])}"
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

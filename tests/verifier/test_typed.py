@@ -1,0 +1,45 @@
+import pytest
+
+from fairdeal import Unreadable
+from fairdeal.verifier.typed import read_sighting
+from tests.support.liar import Liar, classic
+
+LONE = classic().proof()
+
+
+@pytest.mark.parametrize(
+    ("typed", "pile", "step", "faces"),
+    [
+        ("As Kd", "player", 0, ["As", "Kd"]),
+        ("board=As Kd 7c", "board", 0, ["As", "Kd", "7c"]),
+        (" board @12 = 10♥,K♠ ", "board", 12, ["10♥", "K♠"]),
+        ("@12=As", "player", 12, ["As"]),
+        ("me@home=As", "me@home", 0, ["As"]),
+        ("(As Kd) ? (7c ?)", "player", 0, [["As", "Kd"], None, ["7c", None]]),
+        ("??", "player", 0, [None, None]),
+        ("Ace of Hearts and 7 of Clubs", "player", 0, ["Ace of Hearts", "7 of Clubs"]),
+        ("Red Joker 10 h Ax", "player", 0, ["Red Joker", "10 h", "Ax"]),
+    ],
+)
+def test_typed_cards(typed, pile, step, faces):
+    assert read_sighting(typed, LONE, {}) == {"pile": pile, "round": step, "faces": faces}
+
+
+def test_a_decks_own_faces_may_hold_spaces_and_marks():
+    proof = classic(cards=["The Sun", "The Sun (reversed)", "?", "a=b"]).proof()
+    faces = read_sighting("player=(The Sun (reversed) The Sun) ? a=b", proof, {})["faces"]
+    assert faces == [["The Sun (reversed)", "The Sun"], "?", "a=b"]
+
+
+def test_the_own_pile_is_the_named_seat_or_the_seat_of_the_seed():
+    proof = Liar().proof()
+    assert read_sighting("As", proof, {"seat": "s1", "seeds": ["two"]})["pile"] == "s1"
+    assert read_sighting("As", proof, {"seeds": ["two"]})["pile"] == "s2"
+    with pytest.raises(Unreadable, match="several seats"):
+        read_sighting("As", proof, {"seeds": ["\udcff"]})
+
+
+@pytest.mark.parametrize("typed", ["", "board=", "(As", "As)", "((As))", "()"])
+def test_what_cannot_be_read_is_refused(typed):
+    with pytest.raises(Unreadable, match=r"names no card|brackets"):
+        read_sighting(typed, LONE, {})
