@@ -1,10 +1,11 @@
 """Finding deals and entries, a page at a time. No item holds a card that is not public."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import Annotated, Any, Literal
 
 import orjson
-from pydantic import ConfigDict, Field, with_config
+from pydantic import AfterValidator, ConfigDict, Field, with_config
 from typing_extensions import TypedDict
 
 from .. import clock
@@ -20,6 +21,15 @@ from .period import read_period
 DEFAULT_PAGE, MAX_PAGE = 100, 1000
 
 from_a_url = with_config(ConfigDict(extra="forbid"))
+
+
+def _cursor(pattern: str) -> AfterValidator:
+    def check(cursor: str) -> str:
+        if not re.fullmatch(pattern, cursor):
+            raise ValueError("must be the `next` of an earlier page")
+        return cursor
+
+    return AfterValidator(check)
 
 
 @from_a_url
@@ -38,14 +48,14 @@ class DealQuery(Paging, total=False):
     status: Status
     reason: Label
     server_seed_hash: Hash
-    cursor: Annotated[str, Field(pattern=r"^[0-9]{1,18}\.[0-9]{1,18}$")]
+    cursor: Annotated[str, _cursor(r"[0-9]{1,18}\.[0-9]{1,18}")]
 
 
 class EntryQuery(Paging, total=False):
     deal: DealId
     type: Literal["commit", "shuffle", "draw", "move", "show", "round", "close", "void", "event"]
     by: Label
-    cursor: Annotated[str, Field(pattern="^[0-9]{1,18}$")]
+    cursor: Annotated[str, _cursor("[0-9]{1,18}")]
 
 
 class SeatedPlayer(TypedDict):

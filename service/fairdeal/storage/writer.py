@@ -37,9 +37,13 @@ class Writer:
         self._thread = threading.Thread(target=self._run, name="writer", daemon=True)
         self._thread.start()
 
+    @property
+    def waiting(self) -> int:
+        return self._waiting.qsize()
+
     def commit(self, change: Change) -> None:
         """Returns once the change is durable. Raises Conflict or Unavailable."""
-        if self._waiting.qsize() >= MAX_WAITING:
+        if self.waiting >= MAX_WAITING:
             raise Overloaded("too many writes are waiting")
         job = _Job(change)
         self._waiting.put(job)
@@ -54,7 +58,7 @@ class Writer:
     def _run(self) -> None:
         while True:
             taken = [self._waiting.get()]
-            taken += [self._waiting.get() for _ in range(self._waiting.qsize())]
+            taken += [self._waiting.get() for _ in range(self.waiting)]
             now, group = time.monotonic(), []
             for job in filter(None, taken):
                 if job.deadline < now:

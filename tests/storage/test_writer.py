@@ -1,0 +1,107 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from sqlalchemy import event, text
+
+from fairdeal import clock
+from fairdeal.dealer.requests import Write
+from fairdeal.dealer.work import Work
+from fairdeal.errors import Unavailable
+from fairdeal.operations import housekeeping
+from fairdeal.storage import deals
+from fairdeal.storage.rows import Conflict
+from tests.support.api import TWO_CARDS
+from tests.support.site import wait_until
+
+
+def worked_out(node, action, deal=None, **body):
+    rows = node.database.read(deals.by_id, [deal["id"]]) if deal else {}
+    work = Work(node, node.pen(), "house", rows)
+    work.do(Write(action, deal and deal["id"], body))
+    return work.change
+
+
+def commit_as_one_group(node, changes):
+    """The error of each, or None. The writer is held until all of them wait."""
+    held, release = threading.Event(), threading.Event()
+    with ThreadPoolExecutor(len(changes) + 1) as pool:
+        pool.submit(node.write, lambda _: (held.set(), release.wait()))
+        held.wait()
+        futures = []
+        for change in changes:
+            futures.append(pool.submit(node.writer.commit, change))
+            wait_until(lambda: node.writer.waiting == len(futures))
+        release.set()
+        return [future.exception() and type(future.exception()) for future in futures]
+
+
+def test_what_is_waiting_shares_one_transaction(api):
+    changes, connections = [worked_out(api.node, "create") for _ in range(8)], []
+    for change in changes:
+        change.also = connections.append
+    assert commit_as_one_group(api.node, changes) == [None] * 8
+    assert len(connections) == 8
+    assert len(set(connections)) == 1
+
+
+def test_one_failure_does_not_fail_the_rest(api):
+    node, deal = api.node, api.dealing()
+    broken = node.pen().change(also=lambda connection: connection.execute(text("DELETE FROM entries")))
+    draws = [worked_out(node, "draw", deal, moves=TWO_CARDS) for _ in range(2)]
+    errors = commit_as_one_group(node, [draws[0], broken, worked_out(node, "create"), draws[1]])
+    assert errors[0] is errors[2] is None
+    assert issubclass(errors[1], Conflict | Unavailable)
+    assert errors[3] is Conflict
+    assert api.site.sql("SELECT count(*), sum(drawn) FROM deals") == [(2, 2)]
+
+
+def test_a_close_that_loses_its_race_never_sends_the_seed_to_the_database(api):
+    deal, sent = api.dealing(), []
+    close = worked_out(api.node, "close", deal)
+    api.step(deal, "draw", moves=TWO_CARDS)
+    close.also = lambda connection: event.listen(
+        connection, "before_cursor_execute", lambda _, __, statement, *rest: sent.append(statement)
+    )
+    with pytest.raises(Conflict):
+        api.node.writer.commit(close)
+    assert any("UPDATE deals" in statement for statement in sent)
+    assert not any("entries" in statement for statement in sent)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        "UPDATE deals SET sealed = (SELECT sealed FROM deals WHERE id = :other) WHERE id = :id",
+        "UPDATE deals SET state = (SELECT state FROM deals WHERE id = :other) WHERE id = :id",
+        "UPDATE deals SET (state, sealed) = (SELECT state, sealed FROM deals WHERE id=:other) WHERE id=:id",
+    ],
+)
+def test_a_seal_opens_only_in_its_own_deal_and_state(api, monkeypatch, edit):
+    deal, other = api.dealing(), api.dealing()
+    api.site.sql(edit, id=deal["id"], other=other["id"])
+    with api.site.app() as restarted:
+        assert restarted.send("POST", f"/v1/deals/{deal['id']}/close").status_code == 503
+        later = clock.now() + clock.DAY
+        monkeypatch.setattr(clock, "now", lambda: later)
+        housekeeping.expire_deals(restarted.node)
+    assert dict(api.site.sql("SELECT id, status FROM deals")) == {deal["id"]: "dealing", other["id"]: "void"}
+
+
+def test_past_its_ttl_a_deal_can_only_be_voided(api, monkeypatch):
+    deal, later = api.dealing(ttl=60), clock.now() + 60_000
+    monkeypatch.setattr(clock, "now", lambda: later)
+    assert api.send("POST", f"/v1/deals/{deal['id']}/close").json()["code"] == "deal_expired"
+    assert api.step(deal, "void", reason="late")["status"] == "void"
+
+
+def test_idempotency_records_last_a_day_and_are_then_pruned(api, monkeypatch):
+    def create():
+        housekeeping.prune_requests(api.node)
+        return api.send("POST", "/v1/deals", headers={"Idempotency-Key": "once"}).json()["id"]
+
+    first, start = create(), clock.now()
+    monkeypatch.setattr(clock, "now", lambda: start + clock.DAY)
+    assert create() == first
+    monkeypatch.setattr(clock, "now", lambda: start + 2 * clock.DAY + 1)
+    assert create() != first
