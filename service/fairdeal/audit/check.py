@@ -1,0 +1,190 @@
+"""Holding a database against its own entries: each row must be the one that they would have made.
+
+It reads one snapshot and writes nothing, so it runs beside a live server.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import fields
+from itertools import islice
+from typing import Any
+
+from sqlalchemy import Connection
+
+from ..dealer.deal import Deal, unseal
+from ..errors import Unfit
+from ..keys import Keyring, Secret
+from ..node import Node
+from ..protocol.encoding import quoted
+from ..protocol.errors import Violation
+from ..protocol.note import Checkpoint
+from ..protocol.signing import VerifierKey
+from ..storage import api_keys, inspection, log
+from ..storage.rows import DealRow
+from ..storage.scratch import open_scratch
+from .ledger import Grant, Ledger, Progress, Sound, Unreplayed, about
+
+_PAGE = 256
+_NO_SECRET = Secret(bytes(32))  # a rebuilt row must be sealed with something; that seal is never compared
+
+
+def check_database(node: Node, key: VerifierKey | None, progress: Progress) -> Sound:
+    """Trusts `key`, or without one, the keys file. Raises Violation at the first thing that is wrong."""
+    keyring = node.keyring
+    if key is None and not keyring.secrets:
+        raise Unfit(f"the keys file {keyring.path} is missing; give the log's verifier key with --key")
+    # Read before the snapshot begins, so that it cannot rightly be ahead of it.
+    mark = node.mark.read() if node.mark.path.exists() else None
+    with node.database.snapshot() as connection, open_scratch() as scratch:
+        inspection.tolerate_bad_text(connection)
+        ledger = Ledger(scratch, lambda found: found == key if key else _holds(keyring, found.text))
+        return _Check(connection, ledger, keyring, mark).run(progress)
+
+
+class _Check:
+    def __init__(self, connection: Connection, ledger: Ledger, keyring: Keyring, mark: Checkpoint | None):
+        self._connection, self._ledger, self._mark = connection, ledger, mark
+        self._rows = inspection.count(connection, "entries")
+        self._stored_keys = log.keys(connection)
+        keyring.reload()  # a rotation may have come just before the snapshot
+        at_hand = any(_holds(keyring, row.key) for row in self._stored_keys[-1:])
+        self._keyring = keyring if at_hand else None
+        self._checkpoints = log.checkpoints(connection)
+        self._checkpoint = next(self._checkpoints, None)
+        self._at_mark: Checkpoint | None = None
+        self._spent = 0
+
+    def run(self, progress: Progress) -> Sound:
+        ledger, tree = self._ledger, self._ledger.head.tree
+        for page in inspection.entry_pages(self._connection, _PAGE):
+            for row in page:
+                if row.idx != tree.size:
+                    raise Violation(f"entry {tree.size} is missing: the next row has the index {row.idx}")
+                _compare(f"entry {row.idx}", row, ledger.add(row.body, row.signature), row._fields)
+                self._check_tree()
+            self._check_deals(ledger.take_ended())
+            progress(tree.size, self._rows)
+        sound = ledger.conclude()
+        self._check_end()
+        live = ledger.still_live()
+        while some := list(islice(live, _PAGE)):
+            self._check_deals(some)
+        self._check_no_other_rows()
+        self._check_keys()
+        return sound._replace(marked=self._at_mark is not None and self._at_mark == self._mark)
+
+    def _check_tree(self) -> None:
+        head, saved = self._ledger.head, self._checkpoint
+        if self._mark and self._mark.size == head.tree.size:
+            self._at_mark = head.checkpoint()
+        if saved and saved.size <= head.tree.size:
+            with about(f"the saved checkpoint of {saved.size} entries"):
+                if saved.size < head.tree.size or not isinstance(saved.note, str):
+                    raise Violation("it is not a checkpoint of this log")
+                if saved.key_id != self._ledger.keys[-1].id:
+                    raise Violation("its key_id is not that of the key then in force")
+                self._ledger.check_checkpoint(saved.note)
+            self._checkpoint = next(self._checkpoints, None)
+
+    def _check_end(self) -> None:
+        rebuilt, mark = self._ledger.head, self._mark
+        size = rebuilt.tree.size
+        if self._checkpoint:
+            raise Violation(
+                f"entry {size} is missing: a saved checkpoint has {self._checkpoint.size} entries"
+            )
+        if mark and mark.origin not in self._ledger.origins():
+            raise Violation(f"the high-water mark is of the log {quoted(mark.origin)}, and this is another")
+        # The mark of an origin that a recovery gave up may be of the part that was lost.
+        if mark and mark.origin == rebuilt.origin and mark != self._at_mark:
+            if mark.size > size:
+                raise Violation(f"entry {size} is missing: the high-water mark stands at {mark.size} entries")
+            raise Violation(f"the first {mark.size} entries are not those of the high-water mark")
+        if inspection.head_ids(self._connection) != [1]:
+            raise Violation("the head: its table must have one row, with the id 1")
+        try:
+            stored = log.head(self._connection)
+            if stored.tree.size > size:
+                raise Violation(f"entry {size} is missing: the head counts {stored.tree.size} entries")
+        except (TypeError, ValueError):
+            raise Violation("the head: its row cannot be read") from None
+        _compare("the head", stored, rebuilt, [field.name for field in fields(rebuilt)])
+
+    def _check_deals(self, deals: Sequence[Unreplayed]) -> None:
+        rows = inspection.deals_at(self._connection, [chain.idx for chain, _ in deals])
+        for chain, published in deals:
+            name = f"deal {chain.id}"
+            if (row := rows.get(chain.idx)) is None:
+                raise Violation(f"{name}: its row is missing")
+            with about(name):
+                secrets = self._unseal(row, chain.id, published)
+            deal = self._ledger.replay(chain, secrets["seed"] if secrets else published)
+            rebuilt = deal.to_row(_NO_SECRET)._replace(idx=chain.idx)
+            _compare(name, row, rebuilt, (c for c in row._fields if c not in ("reference", "sealed")))
+            if secrets and secrets != deal.secrets():
+                raise Violation(f"{name}: its sealed cards are not those that its seed and entries give")
+            self._check_spent(deal, chain.idx)
+
+    def _unseal(self, row: DealRow, deal: str, published: str | None) -> Any:
+        if not isinstance(row.sealed, type(None) if published else bytes):
+            raise Violation("it must have a sealed seed for just as long as the seed is secret")
+        if published or not self._keyring:
+            return None
+        try:
+            return unseal(row._replace(id=deal), self._keyring)
+        except (Unfit, TypeError):
+            raise Violation("its sealed seed does not open: `sealed` or `state` was changed") from None
+
+    def _check_spent(self, deal: Deal, idx: int) -> None:
+        if spent := deal.state.spent_hashes:
+            if inspection.spent_hashes(self._connection, idx) != spent:
+                raise Violation(f"deal {deal.row.id}: its spent_hashes are not those of its earlier rounds")
+            self._spent += len(spent)
+
+    def _check_no_other_rows(self) -> None:
+        connection, head = self._connection, self._ledger.head
+        if (stray := inspection.stray_deal(connection)) is not None:
+            raise Violation(f"deal {quoted(stray)}: it has a row, and no entry commits it")
+        due: dict[inspection.Counted, int] = {
+            "entries": head.tree.size,
+            "deals": head.closed + head.voided + sum(head.live.values()),
+            "spent_hashes": self._spent,
+        }
+        for table, count in due.items():
+            if (found := inspection.count(connection, table)) != count:
+                raise Violation(f"the table {table} has {found} rows, and the log accounts for {count}")
+
+    def _check_keys(self) -> None:
+        _compare_tables(
+            "signing key",
+            [(row.id, row) for row in self._stored_keys],
+            {row.id: row for row in self._ledger.keys},
+        )
+        _compare_tables(
+            "API key",
+            [(row.id, Grant(row.account, row.role, row.revoked)) for row in api_keys.every(self._connection)],
+            dict(self._ledger.grants),
+        )
+
+
+def _holds(keyring: Keyring, key: object) -> bool:
+    try:
+        wanted = VerifierKey.parse(str(key))
+    except Violation:
+        return False
+    return any(secret.signer(wanted.name).key == wanted for secret in keyring.secrets)
+
+
+def _compare(subject: str, stored: object, rebuilt: object, columns: Iterable[str]) -> None:
+    if stored != rebuilt:
+        for column in columns:
+            if getattr(stored, column) != getattr(rebuilt, column):
+                raise Violation(f"{subject}: its stored `{column}` is not what the log gives")
+
+
+def _compare_tables(kind: str, stored: list[tuple[str, Any]], unmatched: dict[str, Any]) -> None:
+    for id, row in stored:
+        if id not in unmatched:
+            raise Violation(f"the {kind} {quoted(id)}: it has a row, and no event made it")
+        _compare(f"the {kind} {quoted(id)}", row, unmatched.pop(id), row._fields)
+    if unmatched:
+        raise Violation(f"the {kind} {quoted(min(unmatched))}: its row is missing")

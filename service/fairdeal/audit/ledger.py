@@ -1,0 +1,250 @@
+"""A log rebuilt from nothing but its entries and their signatures: the core of `audit check`.
+
+The first entry names the first key, and is signed by it. `key_rotated` and `recovered` are signed by the
+key in force and name the next. A trusted key vouches for all that follows it by those signatures, and
+for what came before it by a checkpoint. Whatever is wrong raises Violation, which says where.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple, cast
+
+import orjson
+from pydantic import TypeAdapter
+
+from .. import clock
+from ..dealer.deal import Deal
+from ..protocol.encoding import canonical, quoted
+from ..protocol.entries import Commit, Entry, Event
+from ..protocol.errors import Unreadable, Violation
+from ..protocol.merkle import leaf_hash
+from ..protocol.note import Checkpoint
+from ..protocol.receipt import check_entry
+from ..protocol.rules import check_seeds, check_size
+from ..protocol.shapes import conform
+from ..protocol.shuffle import seed_hash
+from ..protocol.signing import VerifierKey
+from ..storage.log import Head, KeyRow
+from ..storage.rows import EntryRow
+from ..storage.scratch import Chain, Scratch
+
+Progress = Callable[[int, int], None]  # entries done, and in all
+
+_ENTRY: TypeAdapter[Entry] = TypeAdapter(Entry)
+_EVENT = TypeAdapter(Event)
+
+
+class Sound(NamedTuple):
+    """What a check that passed has covered."""
+
+    head: Head
+    checkpoints: int
+    covered: int  # entries under a signed checkpoint
+    unopened: int  # deals whose seed is secret, so that only their rules and client seeds were checked
+    marked: bool = False
+
+
+class Grant(NamedTuple):
+    """An API key, as its events tell of it."""
+
+    account: str
+    role: str
+    revoked: int | None
+
+
+Unreplayed = tuple[Chain, str | None]  # a deal, and its seed if the log gives it
+
+
+class Ledger:
+    def __init__(self, scratch: Scratch, trusts: Callable[[VerifierKey], bool]) -> None:
+        self._scratch, self._trusts = scratch, trusts
+        self.head = Head()
+        self.keys: list[KeyRow] = []
+        self.grants: dict[str, Grant] = {}
+        self._ended: list[Unreplayed] = []
+        self._checkpoints = self._covered = self._unopened = 0
+
+    def add(self, body: bytes, signature: bytes) -> EntryRow:
+        """Take the next entry. Returns the row that a database should have for it."""
+        head, idx = self.head, self.head.tree.size
+        with about(f"entry {idx}"):
+            if not isinstance(body, bytes) or not isinstance(signature, bytes):
+                raise Violation("its body or its signature is not bytes")
+            key = VerifierKey.parse(head.key) if idx else _first_key(_read(body))
+            check_entry(body, signature, key)
+            entry, leaf = _read(body), leaf_hash(body)
+            time = _moment(entry["time"])
+            if entry["type"] == "event":
+                deal = step = None
+                self._follow_event(entry, time)
+            else:
+                deal, step = self._follow_step(entry, body, leaf).idx, entry["step"]
+        hashes = head.append(leaf, time)
+        return EntryRow(
+            idx, deal, step, entry["type"], entry["by"], time, key.id.hex(), signature, hashes, body
+        )
+
+    def check_checkpoint(self, note: str) -> None:
+        """It must be of the entries so far, and signed by the key now in force."""
+        if Checkpoint.open(note, VerifierKey.parse(self.head.key)) != self.head.checkpoint():
+            since = f"from {self._covered} to {self.head.tree.size - 1}"
+            raise Violation(f"it signs another tree: an entry {since} was changed, moved, added or removed")
+        self._checkpoints += 1
+        self._covered = self.head.tree.size
+
+    def take_ended(self) -> list[Unreplayed]:
+        """The deals that have ended since the last call. Each is for `replay`."""
+        ended, self._ended = self._ended, []
+        return ended
+
+    def still_live(self) -> Iterator[Unreplayed]:
+        return ((chain, None) for chain in self._scratch.live_chains())
+
+    def replay(self, chain: Chain, seed: str | None) -> Deal:
+        """Without the seed, only what is public in the result means anything."""
+        steps = self._scratch.steps(chain)
+        commit: Commit = orjson.loads(next(steps)[1])
+        with about(f"deal {chain.id}, committed in entry {chain.idx}"):
+            deal = Deal.begin(commit, seed or "")
+            if seed and seed_hash(seed) != commit["server_seed_hash"]:
+                raise Violation("its server seed is not the one whose hash was committed to")
+            if seed and deal.deck_root and deal.hidden.root.hex() != deal.deck_root:
+                raise Violation("its server seed does not rebuild the deck that was committed to")
+        for idx, body in steps:
+            with about(f"deal {chain.id}, entry {idx}"):
+                _advance(deal, orjson.loads(body))
+        deal.last_hash = chain.leaf.hex()
+        self._scratch.forget_steps(chain)
+        self._unopened += not seed
+        return deal
+
+    def conclude(self) -> Sound:
+        """Anyone can sign a log that agrees with itself, or one that ends by naming an honest key."""
+        if not self.keys:
+            raise Violation("entry 0 is missing: the log is empty")
+        anchor = next((row for row in self.keys if self._trusts(VerifierKey.parse(row.key))), None)
+        if anchor is None:
+            raise Violation(
+                f"entry 0: the log starts from the key {quoted(self.keys[0].key)}, and neither that nor "
+                "any later key is one that you trust; it is another log, or a forgery"
+            )
+        if anchor.event and self._covered <= anchor.event:
+            raise Violation(
+                f"entry {anchor.event} names the key that you trust, but no checkpoint by that key or a "
+                "later one covers the entries up to there, so anyone could have written them"
+            )
+        return Sound(self.head, self._checkpoints, self._covered, self._unopened)
+
+    def _follow_step(self, entry: Entry, body: bytes, leaf: bytes) -> Chain:
+        if entry["type"] == "commit":
+            chain, prev = self._begin(entry, leaf), None
+        elif before := self._scratch.live_chain(entry["deal"]):
+            chain, prev = before._replace(step=before.step + 1, leaf=leaf), before.leaf.hex()
+        else:
+            raise Violation(f"its deal, {entry['deal']}, was never committed or has ended")
+        if entry["step"] != chain.step:
+            raise Violation(f"it is step {entry['step']} of deal {chain.id}, where step {chain.step} is due")
+        if entry["prev"] != prev:
+            raise Violation(f"it does not name the hash of what came before it in deal {chain.id}")
+        self._scratch.extend(chain, self.head.tree.size, body, ends="server_seed" in entry)
+        if entry["type"] == "close" or entry["type"] == "void":
+            self._ended.append((chain, entry["server_seed"]))
+        self.head.count(entry["type"], chain.account)
+        return chain
+
+    def _begin(self, commit: Commit, leaf: bytes) -> Chain:
+        scratch, deal, table = self._scratch, commit["deal"], commit["table"]
+        _moment(commit["expires"])
+        if not scratch.is_first_use(bytes.fromhex(deal)):
+            raise Violation(f"the id of deal {deal} was used before")
+        if not scratch.is_first_use(bytes.fromhex(commit["server_seed_hash"])):
+            raise Violation(f"the server seed of deal {deal} was used before")
+        if table and (due := scratch.next_number(commit["by"], table)) != commit["number"]:
+            raise Violation(
+                f"deal {deal} is number {commit['number']} at {quoted(table)}, where {due} is due"
+            )
+        return Chain(deal, self.head.tree.size, commit["by"], 0, leaf)
+
+    def _follow_event(self, event: Event, time: int) -> None:
+        match event["event"]:
+            case "key_created" | "key_rotated" | "recovered":
+                self._hand_over(event)
+            case "api_key_created":
+                if (key_id := _told(event, "id")) in self.grants:
+                    raise Violation(f"the API key {quoted(key_id)} was made before")
+                self.grants[key_id] = Grant(_told(event, "account"), _told(event, "role"), None)
+            case "api_key_revoked":
+                grant = self.grants.get(key_id := _told(event, "id"))
+                if grant is None or grant.revoked is not None:
+                    raise Violation(f"the API key {quoted(key_id)} was not active")
+                self.grants[key_id] = grant._replace(revoked=time)
+
+    def _hand_over(self, event: Event) -> None:
+        head, key, lost = self.head, VerifierKey.parse(_told(event, "key")), None
+        if event["event"] == "recovered":
+            lost = _told(event, "lost_origin")
+            if key.name in self.origins() or event["subject"].get("kept") != head.tree.size:
+                raise Violation("a recovery takes a new origin, and says how many entries it kept")
+        elif self.keys and (event["event"] == "key_created" or key.name != head.origin):
+            raise Violation("a later key comes by a rotation, which keeps the origin, or by a recovery")
+        if any(row.key == key.text for row in self.keys):
+            raise Violation("it brings back a key that was retired")
+        self.keys.append(KeyRow(key.id.hex(), key.text, head.tree.size, lost))
+        head.key = key.text
+
+    def origins(self) -> set[str]:
+        """Each that the log has had, or has given up as lost."""
+        return {name for row in self.keys for name in (row.key.partition("+")[0], row.lost_origin) if name}
+
+
+@contextmanager
+def about(subject: str) -> Iterator[None]:
+    try:
+        yield
+    except (Violation, Unreadable) as flaw:
+        raise Violation(f"{subject}: {flaw}") from None
+
+
+def _read(body: bytes) -> Entry | Event:
+    check_size(body)
+    try:
+        value: Any = orjson.loads(body)
+        if canonical(value) != body:
+            raise Violation("its bytes are not canonical JSON")
+    except (orjson.JSONDecodeError, orjson.JSONEncodeError):
+        raise Violation("its bytes are not JSON") from None
+    if isinstance(value, dict) and value.get("type") == "event":
+        return conform(_EVENT, value, "it")
+    return conform(_ENTRY, value, "it")
+
+
+def _first_key(entry: Entry | Event) -> VerifierKey:
+    if entry.get("event") not in ("key_created", "recovered"):
+        raise Violation("a log starts with the event that names its key")
+    return VerifierKey.parse(_told(cast(Event, entry), "key"))
+
+
+def _told(event: Event, name: str) -> str:
+    if not isinstance(value := event["subject"].get(name), str):
+        raise Violation(f"its subject has no {name}")
+    return value
+
+
+def _moment(text: str) -> int:
+    try:
+        return clock.from_text(text)
+    except ValueError:
+        raise Violation(f"there is no such time as {text}") from None
+
+
+def _advance(deal: Deal, entry: Entry) -> None:
+    deal.advance(entry)
+    if entry["type"] == "shuffle":
+        check_seeds(deal.state.seats, entry["seeds"])
+    elif entry["type"] == "show" and deal.seed:
+        dealt = deal.faces_at(card["position"] for card in entry["cards"])
+        for card, face in zip(entry["cards"], dealt, strict=True):
+            if card["face"] != face:  # the true face may still be secret
+                raise Violation(
+                    f"position {card['position']} is not the {quoted(card['face'])} that it shows"
+                )
