@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 import fairdeal
 from fairdeal.cli import main
+from fairdeal.cli.verify_sources import read_file
 from fairdeal.verifier.page import page
 from tests.support.liar import HOUSE, STRANGER, Liar, digest, hand, receipt
 
@@ -76,6 +77,11 @@ def test_a_slip_is_explained_and_still_fails():
 
 def test_standard_input():
     assert verify("-", input=json.dumps(DEAL.proof()).encode("utf-16")).exit_code == 0
+
+
+def test_a_closed_standard_input_is_empty(monkeypatch):
+    monkeypatch.setattr(sys, "stdin", None)
+    assert read_file("-") == b""
 
 
 @pytest.mark.parametrize(

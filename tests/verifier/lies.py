@@ -393,6 +393,8 @@ def my_cards():
     yield "I was shown another's cards", "you saw", deal, saw(third, deal.face(3))
     yield "my cards came in another order", "another order", deal, saw(second, first)
     yield "my cards are not opened", "face down", secret().close(), saw(secret().face(0))
+    emptied = Liar().shuffle().draw(s2=1).round(take_back=["s2"]).void()
+    yield "I was shown a card, and got none", "got no card", emptied, saw(first)
     swapped = hand().move([0], "muck").move([4], "s1").close()
     yield "my first card swapped later", "you saw", swapped, saw(second, deal.face(4))
     hit = hand().round({"shill": "ground"}).shuffle().draw(dealer=1).close()

@@ -49,7 +49,7 @@ def read_file(name: str) -> bytes:
     """At most one byte more than a proof may have, which is enough to refuse it."""
     try:
         if name == "-":
-            return sys.stdin.buffer.read(MAX_PROOF_BYTES + 1)
+            return sys.stdin.buffer.read(MAX_PROOF_BYTES + 1) if sys.stdin else b""
         with Path(name).open("rb") as file:
             return file.read(MAX_PROOF_BYTES + 1)
     except OSError as error:

@@ -112,7 +112,8 @@ class Sightings:
         self._faces, self._spelling = faces, spelling
         self._deck = set(history.commit["deck"]["cards"])
         self._rounds = {played.step: played for played in history.rounds}
-        self._piles = dict.fromkeys(pile for played in history.rounds for pile in played.arrivals)
+        self._piles = history.state.piles
+        self._ever_reached = {pile for played in history.rounds for pile in played.arrivals}
         self._foreign = {p for r in history.rounds if own and r.step not in own for p in r.drawn}
 
     def check(self, sighting: Sighting) -> None:
@@ -129,7 +130,7 @@ class Sightings:
 
         if step not in self._rounds:
             raise Slip(f"no round was opened at step {step}; they open at {_some(map(str, self._rounds))}")
-        if self._piles and pile not in self._piles:
+        if self._piles and pile not in self._ever_reached:
             raise Slip(f"no card reached {quoted(pile)}; the piles are {_some(map(quoted, self._piles))}")
         if _match([seen], dealt):
             raise Slip(
