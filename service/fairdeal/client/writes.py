@@ -1,0 +1,168 @@
+"""The writes to a deal. A `Dealer` sends each at once, and a `Batch` gathers them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Generic, TypedDict, TypeVar, Unpack
+from urllib.parse import quote
+
+from ..protocol.entries import Portion, Reveal
+from .replies import Card, Deal
+
+Result = TypeVar("Result")
+
+# Who gets how many: {"s1": 2, "board": 3}, or the protocol's own list, in which a pile may come again.
+Portions = Mapping[str, int] | Sequence[Portion]
+# Each seat's name, in order, with the hash of its seed.
+Seats = Mapping[str, str | None]
+
+
+class Options(TypedDict, total=False):
+    idempotency_key: str | None
+    context: str | None
+
+
+class StepOptions(Options, total=False):
+    expect_step: int | None
+
+
+class Writes(ABC, Generic[Result]):
+    """`deal` is a `Deal`, or its id. What is left out has the server's default."""
+
+    def create(
+        self,
+        *,
+        deck: str | Sequence[str] | None = None,
+        copies: int | None = None,
+        reveal: Reveal | None = None,
+        table: str | None = None,
+        seats: Seats | None = None,
+        plan: str | Portions | None = None,
+        ttl: int | None = None,
+        reference: str | None = None,
+        players: Mapping[str, str] | None = None,
+        **options: Unpack[Options],
+    ) -> Result:
+        """Commit to a server seed and to these terms. Pass the receipts to the players."""
+        return self._send(
+            "/v1/deals",
+            deck=listed(deck),
+            copies=copies,
+            reveal=reveal,
+            table=table,
+            seats=_seats(seats),
+            plan=portions(plan),
+            ttl=ttl,
+            reference=reference,
+            players=None if players is None else dict(players),
+            **options,
+        )
+
+    def shuffle(
+        self,
+        deal: Deal | str,
+        seeds: str | Mapping[str, str],
+        *,
+        draw: int | Portions | None = None,
+        show: bool = False,
+        close: bool = False,
+        **options: Unpack[StepOptions],
+    ) -> Result:
+        """Shuffle with a lone seat's seed, or with seeds by seat. Perhaps draw, show those, and close."""
+        if show and draw is None:
+            raise ValueError("show applies to the cards drawn, so it needs draw")
+        return self._send(
+            path_of(deal, "shuffle"),
+            client_seed=None if isinstance(seeds, Mapping) else seeds,
+            seeds=dict(seeds) if isinstance(seeds, Mapping) else None,
+            draw=None if draw is None else _draw(draw, show),
+            close=close,
+            **options,
+        )
+
+    def draw(
+        self, deal: Deal | str, cards: int | Portions, *, show: bool = False, **options: Unpack[StepOptions]
+    ) -> Result:
+        """Draw the plan's next so many cards, or so many for each pile."""
+        return self._send(path_of(deal, "draw"), **_draw(cards, show), **options)
+
+    def move(
+        self, deal: Deal | str, cards: Iterable[Card | int], to: str, **options: Unpack[StepOptions]
+    ) -> Result:
+        """Move these cards, or the cards at these positions, to a pile."""
+        return self._send(path_of(deal, "move"), positions=_positions(cards), to=to, **options)
+
+    def show(
+        self, deal: Deal | str, cards: str | Iterable[Card | int], **options: Unpack[StepOptions]
+    ) -> Result:
+        """Make these cards public; or, given a pile's name, those of its cards that are not yet."""
+        if isinstance(cards, str):
+            return self._send(path_of(deal, "show"), pile=cards, **options)
+        return self._send(path_of(deal, "show"), positions=_positions(cards), **options)
+
+    def open_round(
+        self,
+        deal: Deal | str,
+        seats: Seats,
+        *,
+        plan: str | Portions | None = None,
+        take_back: Sequence[str] | None = None,
+        players: Mapping[str, str] | None = None,
+        **options: Unpack[StepOptions],
+    ) -> Result:
+        """Ask for fresh seeds, to shuffle what is left with the piles in `take_back`."""
+        return self._send(
+            path_of(deal, "rounds"),
+            seats=_seats(seats),
+            plan=portions(plan),
+            take_back=listed(take_back),
+            players=None if players is None else dict(players),
+            **options,
+        )
+
+    def close(self, deal: Deal | str, **options: Unpack[StepOptions]) -> Result:
+        """End the deal. A `seed` deal's whole deck is then public."""
+        return self._send(path_of(deal, "close"), **options)
+
+    def void(self, deal: Deal | str, reason: str, **options: Unpack[StepOptions]) -> Result:
+        """Call the deal off. The reason stays in the log for ever."""
+        return self._send(path_of(deal, "void"), reason=reason, **options)
+
+    def _send(self, path: str, /, idempotency_key: str | None = None, **fields: Any) -> Result:
+        body = {name: value for name, value in fields.items() if value is not None}
+        return self._write(path, body, idempotency_key)
+
+    @abstractmethod
+    def _write(self, path: str, body: dict[str, Any], idempotency_key: str | None) -> Result: ...
+
+
+def path_of(deal: Deal | str, *more: str) -> str:
+    parts = [deal.id if isinstance(deal, Deal) else deal, *more]
+    # Even a name such as `..` must stay one part of the path.
+    return "/v1/deals/" + "/".join(quote(part, safe="").replace(".", "%2E") for part in parts)
+
+
+def portions(given: str | Portions | None) -> object:
+    if isinstance(given, Mapping):
+        return [{"to": pile, "count": count} for pile, count in given.items()]
+    return listed(given)
+
+
+def listed(given: object) -> object:
+    """Any sequence but text, as a list of its own."""
+    return list(given) if isinstance(given, Sequence) and not isinstance(given, str) else given
+
+
+def _seats(seats: Seats | None) -> list[dict[str, str | None]] | None:
+    if seats is None:
+        return None
+    if not isinstance(seats, Mapping):
+        raise TypeError('seats maps each seat to the hash of its seed, as in {"s1": player.offer()}')
+    return [{"seat": seat, "seed_hash": seed_hash} for seat, seed_hash in seats.items()]
+
+
+def _draw(cards: int | Portions, show: bool) -> dict[str, Any]:
+    return {"show": show} | ({"count": cards} if isinstance(cards, int) else {"moves": portions(cards)})
+
+
+def _positions(cards: Iterable[Card | int]) -> list[int]:
+    return [card.position if isinstance(card, Card) else card for card in cards]
