@@ -173,3 +173,9 @@ def test_a_batch_runs_in_order_and_each_item_stands_alone(api):
     assert statuses == [409, 200, 422, 404, 404, 200, 200, 422, 201, 201, 200, 409]
     assert [response["body"]["number"] for response in responses[8:10]] == [1, 2]
     assert fairdeal.verify(api.proof(deal))["verdict"] == "void"
+
+
+def test_a_proof_survives_a_shell_that_re_encodes_it(api):
+    deal = api.hand(deck=["Ñ", "🂡"])
+    saved = api.send("GET", f"/v1/deals/{deal['id']}/proof", None).content.decode("cp437").encode("utf-16")
+    assert fairdeal.verify(saved)["verdict"] == "verified"

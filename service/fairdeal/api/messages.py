@@ -1,5 +1,6 @@
 """Reading a request's JSON, and writing a reply or an RFC 9457 problem document."""
 
+import json
 from http import HTTPStatus
 from typing import Any
 
@@ -54,7 +55,10 @@ def read_query(shape: TypeAdapter[Any]) -> Any:
 
 
 def json_response(value: object, status: int = 200, content_type: str = "application/json") -> Response:
-    return Response(orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE), status, content_type=content_type)
+    # Always ASCII: a shell that re-encodes what it saves would otherwise spoil an honest proof.
+    if not (body := orjson.dumps(value)).isascii():
+        body = json.dumps(value, separators=(",", ":")).encode()
+    return Response(body + b"\n", status, content_type=content_type)
 
 
 def problem(refusal: Refusal) -> Problem:

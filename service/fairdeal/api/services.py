@@ -18,7 +18,7 @@ class Services:
         self.metrics = Metrics(node)
 
     def base_url(self) -> str:
-        return (self.node.settings.public_url or request.root_url).rstrip("/")
+        return (self.node.settings.public_url or f"{request.scheme}://{request.host}").rstrip("/")
 
 
 def services() -> Services:

@@ -9,7 +9,7 @@ import orjson
 
 from .. import clock
 from ..keys import Keyring, Secret
-from ..protocol.entries import Commit, Deck, Entry, deck_size, face_of
+from ..protocol.entries import Commit, Deck, Entry, deck_size
 from ..protocol.hidden import HiddenDeck, Opening
 from ..protocol.rules import ENDED, DealState, Movement
 from ..protocol.stock import Shuffler, Stock, by_root, by_seed
@@ -32,6 +32,7 @@ class Deal:
     abandoned: int = 0
     reason: str | None = None
     seed_is_public: bool = False
+    public_deck: list[str] | None = None
 
     @classmethod
     def begin(cls, commit: Commit, seed: str, reference: str | None = None) -> "Deal":
@@ -74,6 +75,7 @@ class Deal:
             self.abandoned += unshuffled
         elif entry["type"] == "close" or entry["type"] == "void":
             self.seed_is_public = entry["server_seed"] is not None
+            self.public_deck = (self.seed_is_public and self._faces(self.stock.first_order)) or None
             self.reason = entry["reason"] if entry["type"] == "void" else None
         return movements
 
@@ -94,7 +96,7 @@ class Deal:
             plan_undrawn=len(state.plan),
             state=public,
             sealed=sealed,
-            deck=orjson.dumps(deck).decode() if (deck := self.public_deck) else None,
+            deck=orjson.dumps(self.public_deck).decode() if self.public_deck else None,
         )
 
     def secrets(self) -> dict[str, Any]:
@@ -113,10 +115,6 @@ class Deal:
     def hidden(self) -> HiddenDeck:
         return HiddenDeck(self.seed, deck_size(self.deck))
 
-    @property
-    def public_deck(self) -> list[str] | None:
-        return (self.seed_is_public and self._faces(self.stock.first_order)) or None
-
     def first_order(self) -> list[int]:
         return self._cards(self.stock.first_order)
 
@@ -130,7 +128,8 @@ class Deal:
         return [self.hidden.cards[slot] for slot in items] if self.deck_root else items
 
     def _faces(self, items: list[int]) -> list[str]:
-        return [face_of(self.deck, card) for card in self._cards(items)]
+        faces = self.deck["cards"] * self.deck["copies"]
+        return [faces[card] for card in self._cards(items)]
 
     def _public(self) -> dict[str, Any]:
         rules = {name: getattr(self.state, name) for name in _AS_THEY_ARE}

@@ -1,40 +1,45 @@
 """One transaction's worth of changes, written in a fixed, small number of statements."""
 
-from collections.abc import Sequence
-from typing import Any
-
 import orjson
-from sqlalchemy import Connection, Executable, bindparam, insert, text, update
+from sqlalchemy import Connection, Table, update
 
 from . import tables
+from .bulk import Bulk
 from .log import Head, KeyRow
-from .rows import Change, Conflict, DealRow, EntryRow
+from .rows import Change, Conflict, DealRow, EntryRow, RequestRow
 
-_MOVING = DealRow._fields[DealRow._fields.index("status") :]
 
-_ADD_REQUESTS = insert(tables.requests)
-_ADD_DEALS = insert(tables.deals)
-_ADVANCE_DEALS = update(tables.deals).where(
-    tables.deals.c.idx == bindparam("at"), tables.deals.c.step == bindparam("read_at")
+def _adding(table: Table, otherwise: str = "") -> Bulk:
+    return Bulk(f"INSERT INTO {table.name} SELECT * FROM {{rows}} {otherwise}", list(table.columns))
+
+
+_FIRST_MOVING = DealRow._fields.index("status")
+_MOVING = list(tables.deals.columns)[_FIRST_MOVING:]
+
+_ADD_REQUESTS = _adding(tables.requests)
+_ADD_DEALS = _adding(tables.deals)
+_ADVANCE_DEALS = Bulk(
+    f"UPDATE deals SET {', '.join(f'{column.name} = column{n}' for n, column in enumerate(_MOVING, 3))} "
+    "FROM {rows} WHERE idx = column1 AND step = column2",
+    [tables.deals.c.idx, tables.deals.c.step, *_MOVING],
 )
-_ADD_ENTRIES = insert(tables.entries)
-_ADD_SPENT = insert(tables.spent_hashes)
-_ADD_PLAYERS = text(  # a player may be named again in each round
-    "INSERT INTO players VALUES (:player, :created, :deal, :seat) ON CONFLICT DO NOTHING"
-)
+_ADD_ENTRIES = _adding(tables.entries)
+_ADD_SPENT = _adding(tables.spent_hashes)
+_ADD_PLAYERS = _adding(tables.players, "WHERE true ON CONFLICT DO NOTHING")  # each round may name one again
+_ADD_KEYS = _adding(tables.signing_keys)
 _SET_HEAD = update(tables.head)
 
 
 class Append:
     def __init__(self, head: Head, max_live: int) -> None:
         self._head, self._max_live = head, max_live
-        self._requests: list[dict[str, Any]] = []
-        self._new: list[dict[str, Any]] = []
-        self._advanced: list[dict[str, Any]] = []
-        self._entries: list[dict[str, Any]] = []
-        self._players: list[dict[str, Any]] = []
-        self._spent: list[dict[str, Any]] = []
-        self._keys: list[dict[str, Any]] = []
+        self._requests: list[RequestRow] = []
+        self._new: list[DealRow] = []
+        self._advanced: list[tuple[object, ...]] = []
+        self._entries: list[EntryRow] = []
+        self._players: list[tuple[object, ...]] = []
+        self._spent: list[tuple[object, ...]] = []
+        self._keys: list[KeyRow] = []
 
     def add(self, change: Change) -> None:
         """Give the change's entries their places in the log, and its new deals their indexes."""
@@ -42,7 +47,7 @@ class Append:
         if change.key != head.key:
             raise Conflict
         if key := change.next_key:
-            self._keys.append(KeyRow(key.id.hex(), key.text, head.tree.size, change.lost_origin)._asdict())
+            self._keys.append(KeyRow(key.id.hex(), key.text, head.tree.size, change.lost_origin))
             head.key = key.text
         for entry in change.entries:
             idx, deal = head.tree.size, None
@@ -52,35 +57,31 @@ class Append:
                 if entry.type == "commit":
                     if head.live[row.account] > self._max_live:
                         raise Conflict
-                    row = deals[row.id] = row._replace(idx=idx)
-                    self._new.append(row._asdict())
+                    row = deals[row.id] = DealRow(idx, *row[1:])
+                    self._new.append(row)
                 deal = row.idx
             hashes = head.append(entry.leaf, entry.time)
-            self._entries.append(EntryRow(idx, deal, *entry[1:-2], hashes, entry.body)._asdict())
-        for id, step in change.read_at.items():
-            moved = {name: getattr(deals[id], name) for name in _MOVING}
-            self._advanced.append({"at": deals[id].idx, "read_at": step, **moved})
-        self._players += [
-            {"player": player, "created": deals[id].created, "deal": deals[id].idx, "seat": seat}
-            for id, seat, player in change.players
+            self._entries.append(EntryRow(idx, deal, *entry[1:-2], hashes, entry.body))
+        self._advanced += [
+            (deals[id].idx, step, *deals[id][_FIRST_MOVING:]) for id, step in change.read_at.items()
         ]
-        self._spent += [{"deal": deals[id].idx, "hash": spent} for id, spent in change.spent_hashes]
+        self._players += [
+            (player, deals[id].created, deals[id].idx, seat) for id, seat, player in change.players
+        ]
+        self._spent += [(deals[id].idx, spent) for id, spent in change.spent_hashes]
         if change.request:
-            self._requests.append(change.request._asdict())
+            self._requests.append(change.request)
 
     def write(self, connection: Connection) -> None:
-        def each(statement: Executable, rows: Sequence[dict[str, Any]]) -> int:
-            return connection.execute(statement, rows).rowcount if rows else 0
-
         # Whatever can conflict comes before the entries, so a close that loses never writes its seed.
-        each(_ADD_REQUESTS, self._requests)
-        each(_ADD_DEALS, self._new)
-        if each(_ADVANCE_DEALS, self._advanced) != len(self._advanced):
+        _ADD_REQUESTS.run(connection, self._requests)
+        _ADD_DEALS.run(connection, self._new)
+        if _ADVANCE_DEALS.run(connection, self._advanced) != len(self._advanced):
             raise Conflict
-        each(_ADD_ENTRIES, self._entries)
-        each(_ADD_SPENT, self._spent)
-        each(_ADD_PLAYERS, self._players)
-        each(insert(tables.signing_keys), self._keys)
+        _ADD_ENTRIES.run(connection, self._entries)
+        _ADD_SPENT.run(connection, self._spent)
+        _ADD_PLAYERS.run(connection, self._players)
+        _ADD_KEYS.run(connection, self._keys)
         head = self._head
         connection.execute(
             _SET_HEAD,

@@ -10,6 +10,7 @@ from .rows import DealRow, RequestRow
 _deals, _spent, _requests = tables.deals.c, tables.spent_hashes.c, tables.requests.c
 
 _ALL = select(tables.deals)
+_ONE = _ALL.where(_deals.id == bindparam("id"))
 _BY_ID = _ALL.where(_deals.id.in_(bindparam("ids", expanding=True)))
 _LAST_NUMBER = select(func.max(_deals.number)).where(
     _deals.account == bindparam("account"), _deals.table_name == bindparam("table")
@@ -22,7 +23,11 @@ _REQUEST = select(tables.requests).where(_requests.key == bindparam("key"))
 
 def by_id(connection: Connection, ids: Collection[str]) -> dict[str, DealRow]:
     possible = [id for id in ids if id.isascii() and id.isalnum()]  # a driver would choke on NUL
-    return {row.id: DealRow._make(row) for row in connection.execute(_BY_ID, {"ids": possible}).all()}
+    if len(possible) == 1:  # the usual case, without the cost of expanding a list
+        found = connection.execute(_ONE, {"id": possible[0]})
+    else:
+        found = connection.execute(_BY_ID, {"ids": possible})
+    return {row.id: row for row in map(DealRow._make, found.all())}
 
 
 def live(connection: Connection, expired_by: int | None = None, limit: int | None = None) -> list[DealRow]:
