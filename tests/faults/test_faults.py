@@ -1,0 +1,46 @@
+"""Each kind of fault once, and proof that the harness can fail."""
+
+import sys
+
+import pytest
+
+from fairdeal.protocol.note import Checkpoint
+from tests.faults.clients import Memory
+from tests.faults.harness import Rig
+from tests.faults.judge import judge
+from tests.support.site import Site
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the harness needs prlimit and /proc")
+
+
+def kinds_of(findings):
+    return {finding.partition(":")[0] for finding in findings}
+
+
+@pytest.mark.parametrize("database", ["sqlite", "postgres"])
+def test_nothing_is_lost_or_forked(database, tmp_path):
+    with Rig(database, tmp_path, seed=1) as rig:
+        result = rig.run(len(rig.kinds))
+    assert result.findings == []
+    assert result.bit.keys() == rig.kinds.keys()
+    assert result.figures["retries"] and result.figures["checkpoints"]
+
+
+def test_a_reply_before_the_commit_is_caught(tmp_path):
+    with Rig("sqlite", tmp_path, seed=1, rigging="hasty") as rig:
+        result = rig.run(1, ["node killed"])
+    assert "lost" in kinds_of(result.findings)
+
+
+def test_the_judge_sees_a_second_deal_and_a_fork(tmp_path):
+    site, memory = Site(tmp_path).init(), Memory()
+    with site.app() as api:
+        memory.deals.append(api.create())
+        memory.checkpoints.add(api.send("GET", "/log/checkpoint").text)
+        assert judge(site, memory) == []
+
+        api.create()
+        head = api.node.witness()
+        other = Checkpoint(head.origin, head.tree.size, bytes(32))
+        memory.checkpoints.add(other.sign(api.node.pen().signer))
+    assert kinds_of(judge(site, memory)) == {"done twice, or never told", "fork"}
