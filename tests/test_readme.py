@@ -1,0 +1,50 @@
+"""The README's lines give the README's output, and every link in the manual leads somewhere."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.needs import need
+from tests.support.site import Site
+from tests.support.vectors import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def test_the_readmes_deal(tmp_path):
+    need("curl")
+    lines = re.search("```console\n(.*?)```", PAGES[0].read_text(), re.DOTALL)[1].splitlines(keepends=True)
+    script = "".join(line[2:] for line in lines if line.startswith("$ "))
+    shown = re.escape("".join(line for line in lines if not line.startswith("$ "))).replace("…", ".*")
+    expected = re.sub(r'(?<="face":")\w\w', r"\\w\\w", re.sub("[0-9a-f]{32}", "[0-9a-f]{32}", shown))
+
+    site = Site(tmp_path)
+    with site.serve() as server:
+        script = script.replace("localhost:8000", f"127.0.0.1:{server.port}")
+        script = script.replace(".venv/bin", str(Path(sys.executable).parent))
+
+        def run(commands):
+            command, variables = ["bash", "-eo", "pipefail", "-c", commands], os.environ | site.variables()
+            return subprocess.check_output(command, cwd=tmp_path, env=variables, text=True)
+
+        printed = run(script)
+        assert re.fullmatch(expected, printed, re.DOTALL), printed
+
+        key = re.search("Verifier key.*: (.*)", server.log.read_text())[1]
+        saw = " ".join(re.findall(r'"face":"(\w\w)"', printed))
+        _, _, deal, _, verify = script.splitlines()
+        assert "Verified for you" in run(f"{deal}\n{verify} --saw '{saw}' --key '{key}'")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall("^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
