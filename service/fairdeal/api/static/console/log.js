@@ -1,0 +1,98 @@
+// The log's state: its size, its keys, whether its totals reconcile, and what operators did lately.
+
+import { awaited, banner, download, el, facts, label, link, panel } from "./dom.js";
+import { entryTable } from "./entry.js";
+import { get, send } from "./server.js";
+import { DAY, counted, dayOf, number, readableTime, visible } from "./words.js";
+
+const RECENT_EVENTS = 15;
+
+export function reconciliation({ reconciles, totals }) {
+  const [committed, closed, voided, live] = [totals.committed, totals.closed, totals.void, totals.live].map(
+    number,
+  );
+  const sum = `The log has ${committed} committed. The table of deals has ${closed} closed, ${voided} void and ${live} live.`;
+  const command = el("code", "fairdeal audit check");
+  return reconciles
+    ? banner(
+        "good",
+        "The totals reconcile",
+        el("p", sum),
+        el(
+          "p.hint",
+          "These are the server's own counts. ",
+          command,
+          " rebuilds everything from the signed entries.",
+        ),
+      )
+    : banner(
+        "bad",
+        "The totals do not reconcile",
+        el("p", sum),
+        el("p", "The two disagree on how many deals there are, or on how they ended. Run ", command, "."),
+      );
+}
+
+/** Newest first. The API lists oldest first, so look back only as far as it takes. */
+async function recentEvents() {
+  let events;
+  for (const since of [1, 30, 365].map((days) => dayOf(Date.now() - days * DAY)).concat("")) {
+    events = [];
+    for (let cursor = ""; cursor !== null;) {
+      const { items, next } = await get("v1/audit/entries", { type: "event", since, limit: 1000, cursor });
+      [events, cursor] = [[...events, ...items].slice(-RECENT_EVENTS), next];
+    }
+    if (events.length === RECENT_EVENTS) break;
+  }
+  return events.reverse();
+}
+
+async function checkpointView() {
+  const file = await send("log/checkpoint");
+  const [origin, size, root] = (await file.text()).split("\n");
+  const save = () => download(file, `fairdeal-checkpoint-${size}.txt`);
+  return panel(
+    "The latest checkpoint",
+    facts([
+      ["Origin", label(origin)],
+      ["Size", counted(Number(size), "entry", "entries")],
+      ["Root", el("code", root)],
+    ]),
+    el(
+      "p.hint",
+      "Keep a copy: every later checkpoint must extend it. ",
+      el("code", "fairdeal audit monitor"),
+      " checks that.",
+    ),
+    el("button.quiet", { click: save }, "Download the checkpoint"),
+  );
+}
+
+async function keysView() {
+  const { keys } = await get("v1/keys");
+  const view = ({ key, status, receipt }) =>
+    el(
+      "li",
+      el(status === "active" ? "span.pill.good" : "span.pill.none", status),
+      el("small", ` made ${readableTime(receipt.entry.time)} UTC`),
+      el("pre", visible(key)),
+    );
+  return panel("Signing keys", el("ul", keys.map(view)));
+}
+
+async function eventsView() {
+  const heading = el("h2", "Recent events ", el("small", "newest first"));
+  return el(
+    "section.panel",
+    el("div.heading", heading, link("entries", { type: "event" }, "All events")),
+    entryTable(await recentEvents()),
+  );
+}
+
+export function logPage() {
+  return [
+    awaited(async () => reconciliation(await get("v1/audit/report"))),
+    el("div.columns.even", awaited(checkpointView), awaited(keysView)),
+    awaited(eventsView),
+  ];
+}
