@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -34,6 +34,13 @@ _POSTGRES_BEGIN = (
     f"SET LOCAL idle_in_transaction_session_timeout = '{2 * PATIENCE}s';"
     "SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'"
 )
+# A node that goes silent in the middle of a statement is not idle, so no timeout ends its transaction.
+_POSTGRES_EVICT = (
+    "SELECT pg_terminate_backend(pid) FROM pg_stat_activity JOIN pg_locks USING (pid) "
+    "WHERE datname = current_database() AND relation = to_regclass('head') AND mode = 'RowShareLock' "
+    f"AND state = 'active' AND wait_event_type = 'Client' AND query_start < now() - interval '{PATIENCE}s'"
+)
+_LOCK_TIMEOUT = "55P03"
 
 
 class ConnectionLost(Unavailable):
@@ -49,6 +56,7 @@ class Database:
         parsed = _parse(url)
         self.file = Path(parsed.database or "").resolve() if parsed.drivername == "sqlite" else None
         self._lock = FileLock(self.file.with_name(self.file.name + ".lock")) if self.file else None
+        self._inode: int | None = None
         # The writer has a connection of its own, so that no crowd of readers can keep it waiting.
         self._readers, self._writer = self._engine(parsed, READERS), self._engine(parsed, 1)
 
@@ -75,11 +83,18 @@ class Database:
         turn: AbstractContextManager[object] = self._lock or nullcontext()
         with self._connect(self._writer, turn) as connection:
             connection.exec_driver_sql("BEGIN IMMEDIATE" if self.file else _POSTGRES_BEGIN)
-            yield connection
+            try:
+                yield connection
+            except exc.OperationalError as error:
+                if getattr(error.orig, "sqlstate", None) == _LOCK_TIMEOUT:
+                    connection.rollback()
+                    connection.exec_driver_sql(_POSTGRES_EVICT)
+                raise
             try:
                 connection.commit()
             except exc.DBAPIError as error:
                 raise Unavailable(f"the database did not confirm the commit: {_cause(error)}") from None
+            self._check_file()
 
     def purge_journal(self) -> None:
         """Take what was deleted out of SQLite's write-ahead log too."""
@@ -98,6 +113,7 @@ class Database:
     ) -> Iterator[Connection]:
         try:
             with turn or nullcontext(), engine.connect() as connection:
+                self._check_file()
                 yield connection
         except exc.IntegrityError:
             raise Conflict from None
@@ -108,6 +124,16 @@ class Database:
             if error.connection_invalidated:
                 raise ConnectionLost(detail) from None
             raise (Unavailable if isinstance(error, exc.OperationalError) else Rejected)(detail) from None
+
+    def _check_file(self) -> None:
+        """SQLite would go on committing to a file that has lost its name, and so is lost with us."""
+        if self.file:
+            with suppress(OSError):
+                inode = self.file.stat().st_ino
+                self._inode = self._inode or inode
+                if inode == self._inode:
+                    return
+            raise Unfit(f"{self.file} was removed or replaced while in use; start this node again")
 
     def _engine(self, url: URL, size: int) -> Engine:
         options: dict[str, Any]
