@@ -2,14 +2,14 @@
 
 import secrets
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from typing import NamedTuple, get_args
 
 from ..errors import Unfit
 from ..node import OPERATOR, Node, Pen
 from ..storage import log, schema
 from ..storage.api_keys import Role
-from ..storage.locks import FileLock
+from ..storage.locks import folder_lock
 from ..storage.rows import Conflict
 from . import api_keys
 
@@ -24,15 +24,15 @@ class Founding(NamedTuple):
 
 @contextmanager
 def exclusively(node: Node) -> Iterator[None]:
-    """Of the processes that share a data folder, one at a time may change its keys."""
+    """Of the processes that share a keys file, one at a time may change it."""
     folder = node.settings.data_dir
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with closing(FileLock(folder / "keys.lock")) as lock, lock:
+        with folder_lock(node.keyring.path.parent):
             node.keyring.reload()
             yield
     except OSError as error:
-        raise Unfit(f"the data folder {folder} cannot be used: {error}") from None
+        raise Unfit(f"the data folder {folder}, or the keys' folder, cannot be used: {error}") from None
 
 
 def set_up(node: Node) -> Founding | None:
