@@ -55,7 +55,9 @@ def find_entries(_: ApiKeyRow) -> object:
 @area.serves("GET /v1/audit/report", AUDITOR, Report, query=_REPORT_QUERY)
 def get_report(_: ApiKeyRow) -> Report:
     """Totals that reconcile, and abandonment by account, table and day."""
-    return report(services().node.database, read_query(_REPORT_QUERY))
+    node = services().node
+    node.witness()
+    return report(node.database, read_query(_REPORT_QUERY))
 
 
 @area.serves("POST /v1/audit/deals/<id>/disclose", AUDITOR, Proof, body=_DISCLOSE)

@@ -80,7 +80,9 @@ def verify_proof() -> Verdict:
 @area.serves("GET /v1/keys", "public", PublishedKeys)
 def keys() -> PublishedKeys:
     """The keys that have signed this log, newest first."""
-    return services().node.database.read(published_keys)
+    node = services().node
+    node.witness()
+    return node.database.read(published_keys)
 
 
 @area.serves("GET /v1/decks", "public", PresetDecks)

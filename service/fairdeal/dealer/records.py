@@ -50,6 +50,7 @@ class Record:
         """With an account, another's deal is not found."""
         row = node.database.read(deals.by_id, [deal]).get(deal)
         if row is None or account not in (None, row.account):
+            node.witness()  # a restored database must not deny a deal that it has lost
             raise no_such_deal()
         return cls(node, row)
 
