@@ -54,11 +54,11 @@ def cut(rig, node, memory, trap):
 def fill_nodes_disk(rig, node, memory):
     """No file takes a write: not SQLite's, nor the high-water mark, nor the node's own log."""
     refused, workers = _watch(memory, "unavailable", node), workers_of(node)
-    _limit_files(workers, 0)
+    limit_files(workers, 0)
     try:
         return _soon(lambda: refused() >= 3)
     finally:
-        _limit_files(workers, resource.RLIM_INFINITY)
+        limit_files(workers, resource.RLIM_INFINITY)
 
 
 def fill_postgres_disk(rig, node, memory):
@@ -111,7 +111,7 @@ def _soon(condition, seconds=15):
     return met
 
 
-def _limit_files(workers, size):
+def limit_files(workers, size):
     for worker in workers:
         with suppress(ProcessLookupError):
             resource.prlimit(worker, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))

@@ -1,5 +1,6 @@
 """One run: two real nodes, clients that never stop, one fault after another, and then the judge."""
 
+import os
 import random
 import time
 from collections import Counter
@@ -37,7 +38,8 @@ class RiggedNode(Server):
         self.set_clock(0)
 
     def start(self):
-        super().start(PYTHONPATH=str(self._rigging), CLOCK_OFFSET_FILE=str(self._offset))
+        path = os.pathsep.join(filter(None, [str(self._rigging), os.environ.get("PYTHONPATH")]))
+        super().start(PYTHONPATH=path, CLOCK_OFFSET_FILE=str(self._offset))
 
     def set_clock(self, offset):
         replace_durably(self._offset, b"%d" % offset)

@@ -1,13 +1,16 @@
 """Each kind of fault once, and proof that the harness can fail."""
 
+import resource
 import sys
 
 import pytest
 
 from fairdeal.protocol.note import Checkpoint
 from tests.faults.clients import Memory
+from tests.faults.faults import limit_files
 from tests.faults.harness import Rig
 from tests.faults.judge import judge
+from tests.support.nodes import together, workers_of
 from tests.support.site import Site
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the harness needs prlimit and /proc")
@@ -44,3 +47,21 @@ def test_the_judge_sees_a_second_deal_and_a_fork(tmp_path):
         other = Checkpoint(head.origin, head.tree.size, bytes(32))
         memory.checkpoints.add(other.sign(api.node.pen().signer))
     assert kinds_of(judge(site, memory)) == {"done twice, or never told", "fork"}
+
+
+def test_a_full_disk_under_the_metrics_fails_no_request(tmp_path):
+    """Each new pair of route and status grows the workers' metrics file."""
+    site = Site(tmp_path).init()
+    with together(site.serve(public_rate=10**6)) as (node,):
+        limit_files(workers_of(node), 0)
+        for action in ("shuffle", "draw", "move", "show", "rounds", "close", "void"):
+            for role, body, status in [
+                (None, "", 401),
+                ("auditor", "", 403),
+                ("dealer", "{", 400),
+                ("dealer", "[]", 422),
+            ]:
+                assert node.send("POST", f"/v1/deals/none/{action}", role, content=body).status_code == status
+        limit_files(workers_of(node), resource.RLIM_INFINITY)
+        node.hand()
+        assert "fairdeal_ready 1" in node.send("GET", "/metrics", "auditor").text

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 
 from prometheus_client import CollectorRegistry, Histogram, generate_latest
@@ -34,7 +35,9 @@ class Metrics:
         self._registry.register(self)
 
     def observe(self, route: str, status: int, seconds: float) -> None:
-        self._series(route, status).observe(seconds)
+        # The workers' shared file may fail to grow, and that must not fail a committed deal.
+        with suppress(Exception):
+            self._series(route, status).observe(seconds)
 
     def render(self) -> bytes:
         return generate_latest(self._registry)
