@@ -1,5 +1,6 @@
 """Many nodes on one PostgreSQL."""
 
+import fcntl
 import os
 import re
 import shutil
@@ -14,6 +15,7 @@ import pytest
 
 import fairdeal
 from fairdeal.operations import setup
+from fairdeal.storage import locks, writer
 from tests.faults.proxy import Proxy
 from tests.support.api import seated
 from tests.support.nodes import listens, own_copy_of_keys, own_folder, together
@@ -227,3 +229,18 @@ def test_so_does_a_node_that_vanishes_in_the_middle_of_a_statement(cluster, post
                 "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() "
                 "AND wait_event = 'ClientRead' AND state = 'active'"
             )
+
+
+@pytest.mark.parametrize("held", ["fairdeal.db.lock", "high-water"])
+def test_a_lock_that_a_frozen_neighbour_holds_gives_503_and_no_endless_wait(tmp_path, monkeypatch, held):
+    site, request = Site(tmp_path).init(), {"json": {}, "headers": {"Idempotency-Key": "stuck"}}
+    with site.app() as node:
+        node.create()
+        with monkeypatch.context() as hurried, (tmp_path / "data" / held).open() as neighbour:
+            hurried.setattr(writer, "LONGEST_WAIT", 0.2)
+            hurried.setattr(locks, "PATIENCE", 0.2)
+            fcntl.flock(neighbour, fcntl.LOCK_EX)
+            assert [node.send("POST", "/v1/deals", **request).status_code for _ in range(2)] == [503, 503]
+            assert status(node) == (503 if held == "high-water" else 200)
+        assert node.send("POST", "/v1/deals", **request).json()["step"] == 0
+    assert len(site.sql("SELECT id FROM deals")) == 2

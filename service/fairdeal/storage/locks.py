@@ -7,6 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from ..errors import Overloaded
+
+PATIENCE = 5  # seconds, for a thread's turn
+
 
 @contextmanager
 def folder_lock(folder: Path) -> Iterator[None]:
@@ -28,7 +32,9 @@ class FileLock:
         self._descriptor: int | None = None
 
     def __enter__(self) -> int:
-        self._threads.acquire()
+        # The kernel's lock has no timeout, so one thread waits out a frozen holder, and the rest give up.
+        if not self._threads.acquire(timeout=PATIENCE):
+            raise Overloaded("another process on this machine is keeping a lock")
         try:
             if self._descriptor is None:
                 self._descriptor = os.open(self.path, os.O_RDWR | os.O_CREAT, 0o600)

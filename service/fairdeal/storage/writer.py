@@ -9,7 +9,7 @@ import threading
 import time
 from collections.abc import Sequence
 
-from ..errors import Overloaded
+from ..errors import Overloaded, Unavailable
 from . import log
 from .append import Append
 from .database import PATIENCE, ConnectionLost, Database, Rejected
@@ -17,6 +17,7 @@ from .mark import HighWaterMark
 from .rows import Change, Conflict
 
 MAX_WAITING = 1024
+LONGEST_WAIT = 3 * PATIENCE  # for a turn, a lock and the commit
 
 
 class _Job:
@@ -47,7 +48,9 @@ class Writer:
             raise Overloaded("too many writes are waiting")
         job = _Job(change)
         self._waiting.put(job)
-        job.pending.acquire()
+        # A recovery takes as long as it has deals to void.
+        if not job.pending.acquire(timeout=-1 if change.lost_origin else LONGEST_WAIT):
+            raise Unavailable("the write is stuck behind a frozen process or database")
         if job.error:
             raise job.error
 
