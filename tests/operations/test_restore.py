@@ -9,6 +9,7 @@ import pytest
 import fairdeal
 from fairdeal.protocol.note import Checkpoint
 from fairdeal.protocol.signing import VerifierKey
+from fairdeal.storage.writer import Writer
 from tests.support.needs import need
 from tests.support.nodes import own_folder
 from tests.support.site import Site, free_port
@@ -219,3 +220,16 @@ def test_with_the_mark_rolled_back_too_recovery_must_be_forced(site, backups):
     assert json.loads(mark.read_bytes())["origin"] == key.name
     with site.app() as api:
         assert shuffle(api, deal).status_code == 409
+
+
+def test_a_deal_made_during_a_forced_recovery_stops_it(site, api, monkeypatch):
+    commit = Writer.commit
+
+    def commit_after_a_deal(writer, change):
+        if change.lost_origin:
+            api.create()
+        commit(writer, change)
+
+    monkeypatch.setattr(Writer, "commit", commit_after_a_deal)
+    assert "stop every node" in site.run("recover", "--force").output
+    assert recoveries(api) == []

@@ -8,6 +8,8 @@ never signs under the old one again. All of it is one transaction.
 import secrets
 from typing import NamedTuple
 
+from sqlalchemy import Connection
+
 from ..dealer.requests import Write
 from ..dealer.work import Work
 from ..errors import Refusal, Unfit
@@ -55,7 +57,13 @@ def _start_again(node: Node) -> Recovery:
     work = Work(node, new, SYSTEM, {row.id: row for row in live})
     for row in live:
         work.do(Write("void", row.id, {"reason": "recovered"}))
+
+    def check_unmoved(connection: Connection) -> None:
+        if log.head(connection).tree.size != head.tree.size:
+            raise Conflict
+
     change = work.change
+    change.also = check_unmoved
     change.entries.insert(0, old.event(OPERATOR, "recovered", subject))
     change.key, change.next_key, change.lost_origin = head.key, new.signer.key, lost
     try:
