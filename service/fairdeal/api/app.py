@@ -12,6 +12,7 @@ from ..node import Node
 from . import audit, dealing, openapi, pages, public
 from .front import NOTES, Front
 from .messages import problem_response
+from .routing import LabelConverter
 from .services import Services
 
 _AREAS = (dealing.area, public.area, audit.area, pages.area)
@@ -21,6 +22,7 @@ _logger = logging.getLogger("fairdeal")
 def create_app(node: Node) -> Flask:
     app = Flask("fairdeal", static_folder=None)
     app.url_map.merge_slashes = False
+    app.url_map.converters["label"] = LabelConverter
     shared = app.extensions["fairdeal"] = Services(node)
     for area in _AREAS:
         app.register_blueprint(area)

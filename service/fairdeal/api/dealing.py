@@ -80,7 +80,7 @@ def get_deal(caller: ApiKeyRow, id: str) -> DealReply:
     return record.view(shared.base_url(), as_dealer=as_dealer)
 
 
-@area.serves("GET /v1/deals/<id>/seats/<path:seat>/proof", DEALER, Proof)
+@area.serves("GET /v1/deals/<id>/seats/<label:seat>/proof", DEALER, Proof)
 def seat_proof(caller: ApiKeyRow, id: str, seat: str) -> Proof:
     """The proof with one seat's own cards opened too. Pass it to that player alone."""
     return Record.find(services().node, id, caller.account).proof(seat)

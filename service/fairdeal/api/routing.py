@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from flask import Blueprint, Response, request
+from werkzeug.routing import PathConverter
 
 from ..errors import Refusal
 from ..storage.api_keys import ApiKeyRow, Role
@@ -18,6 +19,13 @@ ADMIN: tuple[Role, ...] = ("admin",)
 ANY_KEY = DEALER + AUDITOR
 
 View = Callable[..., Any]
+
+
+class LabelConverter(PathConverter):
+    """Any text: a label, unlike a path, may also start with a slash."""
+
+    regex = ".+?"
+    part_isolating = False
 
 
 @dataclass(frozen=True)
