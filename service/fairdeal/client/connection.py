@@ -76,7 +76,7 @@ def _retry_after(response: httpx.Response) -> float:
     value = response.headers.get("Retry-After", "0")
     with suppress(ValueError, OverflowError):
         return max(
-            0, int(value) if value.isdigit() else parsedate_to_datetime(value).timestamp() - time.time()
+            0, float(value) if value.isdigit() else parsedate_to_datetime(value).timestamp() - time.time()
         )
     return 0
 

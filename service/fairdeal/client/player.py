@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 from ..files import replace_durably
 from ..games.cards import read_face
@@ -19,7 +19,7 @@ from ..protocol.entries import Commit, Reveal, Round, Seat
 from ..protocol.errors import Violation
 from ..protocol.player import check_pinned
 from ..protocol.proof import FORMAT, Evidence, Proof, Sighting, parsed, read_proof
-from ..protocol.receipt import Receipt
+from ..protocol.receipt import Receipt, check_receipt
 from ..protocol.shuffle import seed_hash
 from ..protocol.verify import CHECKS, Case, Skipped, Verdict
 from ..verifier import verify
@@ -30,7 +30,6 @@ from .writes import Portions, listed, portions
 T = TypeVar("T")
 
 _SEED_BYTES = 32
-_NEED_OPENINGS = ("cards", "my_cards")
 
 
 class Player:
@@ -49,8 +48,10 @@ class Player:
         self._spent: dict[int, str] = {}  # the seeds given up, by the step that opened their round
         self._receipts: list[Receipt] = []
         self._saw: list[Sighting] = []
-        # Neither two threads nor a copy (a lock cannot be copied) can find the same seed unspent.
-        self._lock = threading.RLock()
+        self._lock = threading.Lock()  # so that two threads cannot both find a seed unspent
+
+    def __getstate__(self) -> NoReturn:
+        raise TypeError("a Player cannot be copied or pickled, or its seed could be given twice; use save()")
 
     def offer(self) -> str:
         """Make a fresh seed, keep it secret, and give its hash. The classic game's lone seat need not."""
@@ -145,9 +146,14 @@ class Player:
         given = listed(parsed(source))
         is_proof = isinstance(given, dict) and "format" in given
         case = Case(read_proof(given) if is_proof else self._after_kept(given), self._kept(), read_face)
+        # A shoe brings the same receipts to every coup, and each signature needs checking only once.
+        for number, receipt in enumerate(case.proof["receipts"]):
+            if [receipt] != self._receipts[number : number + 1]:
+                check_receipt(receipt)
+        # Bare receipts carry no openings, so the cards shown so far wait for the final proof.
+        omitted = {"signatures"} if is_proof else {"signatures", "cards", "my_cards"}
         for check in CHECKS:
-            # Bare receipts carry no openings, so the cards shown so far wait for the final proof.
-            if is_proof or check not in _NEED_OPENINGS:
+            if check not in omitted:
                 with suppress(Skipped):
                     getattr(case, check)()
         return case
