@@ -12,7 +12,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from ..errors import Overloaded, Refusal
 from .limits import MAX_IN_FLIGHT
 from .logs import write_line
-from .messages import problem_response
+from .messages import BODY_READ, problem_response
 from .metrics import Metrics
 
 # What a route may add to its log line. Never its path: a deal's whole id is the permission to read it.
@@ -45,6 +45,9 @@ class Front:
             headers += [("X-Request-Id", request_id), ("X-Content-Type-Options", "nosniff")]
             if "Cache-Control" not in names:
                 headers.append(("Cache-Control", "no-store"))
+            if BODY_READ not in environ and _has_body(environ):
+                # The server may hang up on an unread body, so the caller must not send its next request here.
+                headers.append(("Connection", "close"))
             return start_response(status, headers, *error)
 
         if self._places.acquire(blocking=False):
@@ -63,6 +66,10 @@ class Front:
         if _logger.isEnabledFor(logging.INFO):
             write_line("info", "request", {**notes, "ms": round(seconds * 1000, 2)})
         return body if streamed else _whole(body)
+
+
+def _has_body(environ: WSGIEnvironment) -> bool:
+    return environ.get("CONTENT_LENGTH", "") not in ("", "0") or "HTTP_TRANSFER_ENCODING" in environ
 
 
 def _whole(body: Iterable[bytes]) -> list[bytes]:

@@ -16,6 +16,7 @@ from ..protocol.errors import NotJson, Unreadable
 from .limits import MAX_BODY
 
 PROBLEM_TYPE = "application/problem+json"
+BODY_READ = "fairdeal.body_read"
 
 
 class Problem(TypedDict):
@@ -38,6 +39,7 @@ def read_json(limit: int = MAX_BODY) -> Any:
         raise Refusal(413, "too_large", f"the body must have at most {limit} bytes")
     if len(data) < declared:
         raise Refusal(400, "not_json", "the body is shorter than its Content-Length")
+    request.environ[BODY_READ] = True
     try:
         return parse_json(data) if data else {}
     except NotJson as error:
