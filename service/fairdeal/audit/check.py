@@ -27,7 +27,7 @@ _PAGE = 256
 _NO_SECRET = Secret(bytes(32))  # a rebuilt row must be sealed with something; that seal is never compared
 
 
-def check_database(node: Node, key: VerifierKey | None, progress: Progress) -> Sound:
+def check_database(node: Node, key: VerifierKey | None, seen: str | None, progress: Progress) -> Sound:
     """Trusts `key`, or without one, the keys file. Raises Violation at the first thing that is wrong."""
     keyring = node.keyring
     if key is None and not keyring.secrets:
@@ -36,7 +36,7 @@ def check_database(node: Node, key: VerifierKey | None, progress: Progress) -> S
     mark = node.mark.read() if node.mark.path.exists() else None
     with node.database.snapshot() as connection, open_scratch() as scratch:
         inspection.tolerate_bad_text(connection)
-        ledger = Ledger(scratch, lambda found: found == key if key else _holds(keyring, found.text))
+        ledger = Ledger(scratch, lambda found: found == key if key else _holds(keyring, found.text), seen)
         return _Check(connection, ledger, keyring, mark).run(progress)
 
 
@@ -63,14 +63,14 @@ class _Check:
                 self._check_tree()
             self._check_deals(ledger.take_ended())
             progress(tree.size, self._rows)
-        sound = ledger.conclude()
+        ledger.check_trusted()
         self._check_end()
         live = ledger.still_live()
         while some := list(islice(live, _PAGE)):
             self._check_deals(some)
         self._check_no_other_rows()
         self._check_keys()
-        return sound._replace(marked=self._at_mark is not None and self._at_mark == self._mark)
+        return ledger.summary()._replace(marked=self._at_mark is not None and self._at_mark == self._mark)
 
     def _check_tree(self) -> None:
         head, saved = self._ledger.head, self._checkpoint

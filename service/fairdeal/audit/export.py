@@ -8,7 +8,6 @@ signatures/<index>           64 bytes for each entry of the bundle with that ind
 """
 
 import os
-import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -26,12 +25,11 @@ from ..protocol.signing import VerifierKey
 from ..protocol.tiles import HEIGHT, WIDTH, Tile, join_bundle, split_bundle, tiles_of_level
 from ..storage import log
 from ..storage.scratch import open_scratch
-from .ledger import Ledger, Progress, Sound, about
+from .ledger import Ledger, Progress, Sound, about, claimed_size
 
 _FORMAT = b"fairdeal-export/1\n"
 _SIGNATURE = 64  # bytes
 _LARGEST_FILE = WIDTH * (2 + MAX_ENTRY_BYTES)
-_CHECKPOINT = re.compile(r".+\n([1-9][0-9]{0,15})\n.+\n\n.+\n")
 _BUNDLES, _SIGNATURES = "tile/entries/", "signatures/"
 
 
@@ -63,18 +61,19 @@ def export(node: Node, folder: Path, progress: Progress) -> Checkpoint:
     return head.checkpoint()
 
 
-def check_export(folder: Path, key: VerifierKey, progress: Progress) -> Sound:
+def check_export(folder: Path, key: VerifierKey, seen: str | None, progress: Progress) -> Sound:
     """Raises Violation at the first thing that is wrong."""
     if not os.path.isfile(folder / "format"):  # noqa: PTH113 (Path's raises on a folder that is shut)
         raise Violation(f"{folder} is not a finished export: it has no file named format")
     if (found := _read(folder, "format")) != _FORMAT:
         raise Violation(f"format: it says {quoted(found.decode(errors='replace'))}, which this cannot read")
     note = _read(folder, "checkpoint").decode(errors="surrogateescape")
-    if not (match := _CHECKPOINT.fullmatch(note)):
-        raise Violation("checkpoint: it is not a checkpoint with one signature")
-    size = int(match[1])  # a claim, until the entries have shown which key must have signed it
+    with about("checkpoint"):
+        size = claimed_size(note)
+        if note.count("\n") != 5:  # a signature by an unknown key would otherwise be passed over
+            raise Violation("it must have three lines, a blank one and one signature")
     with open_scratch() as scratch:
-        ledger, tiler = Ledger(scratch, lambda found: found == key), _Tiler(size)
+        ledger, tiler = Ledger(scratch, lambda found: found == key, seen), _Tiler(size)
         for bundle in tiles_of_level(None, size):
             for body, signature in _signed_entries(folder, bundle):
                 for tile, hashes in tiler.add(split_hashes(ledger.add(body, signature).hashes)):
@@ -87,7 +86,8 @@ def check_export(folder: Path, key: VerifierKey, progress: Progress) -> Sound:
         for live in ledger.still_live():
             ledger.replay(*live)
         _check_no_other_tiles(folder, size)
-        return ledger.conclude()
+        ledger.check_trusted()
+        return ledger.summary()
 
 
 class _Tiler:

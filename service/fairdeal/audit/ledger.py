@@ -5,6 +5,7 @@ key in force and name the next. A trusted key vouches for all that follows it by
 for what came before it by a checkpoint. Whatever is wrong raises Violation, which says where.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple, cast
@@ -32,6 +33,7 @@ Progress = Callable[[int, int], None]  # entries done, and in all
 
 _ENTRY: TypeAdapter[Entry] = TypeAdapter(Entry)
 _EVENT = TypeAdapter(Event)
+_SIZE = re.compile(r".+\n([1-9][0-9]{0,15})\n")
 
 
 class Sound(NamedTuple):
@@ -56,8 +58,12 @@ Unreplayed = tuple[Chain, str | None]  # a deal, and its seed if the log gives i
 
 
 class Ledger:
-    def __init__(self, scratch: Scratch, trusts: Callable[[VerifierKey], bool]) -> None:
-        self._scratch, self._trusts = scratch, trusts
+    """`seen` is a checkpoint that the auditor got elsewhere, which the log must contain."""
+
+    def __init__(self, scratch: Scratch, trusts: Callable[[VerifierKey], bool], seen: str | None = None):
+        self._scratch, self._trusts, self._seen = scratch, trusts, seen or ""
+        with about("your checkpoint"):
+            self._seen_size = 0 if seen is None else claimed_size(seen)
         self.head = Head()
         self.keys: list[KeyRow] = []
         self.grants: dict[str, Grant] = {}
@@ -80,6 +86,9 @@ class Ledger:
             else:
                 deal, step = self._follow_step(entry, body, leaf).idx, entry["step"]
         hashes = head.append(leaf, time)
+        if head.tree.size == self._seen_size:
+            with about("your checkpoint"):
+                self.check_checkpoint(self._seen)
         return EntryRow(
             idx, deal, step, entry["type"], entry["by"], time, key.id.hex(), signature, hashes, body
         )
@@ -87,8 +96,8 @@ class Ledger:
     def check_checkpoint(self, note: str) -> None:
         """It must be of the entries so far, and signed by the key now in force."""
         if Checkpoint.open(note, VerifierKey.parse(self.head.key)) != self.head.checkpoint():
-            since = f"from {self._covered} to {self.head.tree.size - 1}"
-            raise Violation(f"it signs another tree: an entry {since} was changed, moved, added or removed")
+            last = self.head.tree.size - 1
+            raise Violation(f"it signs another tree: an entry up to {last} was changed, moved or removed")
         self._checkpoints += 1
         self._covered = self.head.tree.size
 
@@ -118,7 +127,7 @@ class Ledger:
         self._unopened += not seed
         return deal
 
-    def conclude(self) -> Sound:
+    def check_trusted(self) -> None:
         """Anyone can sign a log that agrees with itself, or one that ends by naming an honest key."""
         if not self.keys:
             raise Violation("entry 0 is missing: the log is empty")
@@ -133,6 +142,14 @@ class Ledger:
                 f"entry {anchor.event} names the key that you trust, but no checkpoint by that key or a "
                 "later one covers the entries up to there, so anyone could have written them"
             )
+        if self._seen_size > (size := self.head.tree.size):
+            raise Violation(f"entry {size} is missing: your checkpoint has {self._seen_size} entries")
+
+    def origins(self) -> set[str]:
+        """Each that the log has had, or has given up as lost."""
+        return {name for row in self.keys for name in (row.key.partition("+")[0], row.lost_origin) if name}
+
+    def summary(self) -> Sound:
         return Sound(self.head, self._checkpoints, self._covered, self._unopened)
 
     def _follow_step(self, entry: Entry, body: bytes, leaf: bytes) -> Chain:
@@ -192,9 +209,12 @@ class Ledger:
         self.keys.append(KeyRow(key.id.hex(), key.text, head.tree.size, lost))
         head.key = key.text
 
-    def origins(self) -> set[str]:
-        """Each that the log has had, or has given up as lost."""
-        return {name for row in self.keys for name in (row.key.partition("+")[0], row.lost_origin) if name}
+
+def claimed_size(note: str) -> int:
+    """Only a claim, until the entries have shown which key must have signed it."""
+    if not (match := _SIZE.match(note)):
+        raise Violation("it is not a checkpoint as a log signs one")
+    return int(match[1])
 
 
 @contextmanager

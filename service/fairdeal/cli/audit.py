@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO, cast
 
 import click
 from rich.console import Console
@@ -42,7 +43,12 @@ def audit() -> None:
 @audit.command()
 @click.argument("folder", required=False, type=click.Path(path_type=Path))
 @click.option("--key", callback=_verifier_key, help="A verifier key of the log, old or new, that you trust.")
-def check(folder: Path | None, key: VerifierKey | None) -> None:
+@click.option(
+    "--checkpoint",
+    type=click.File(errors="replace", encoding="utf-8-sig"),
+    help="A checkpoint that you saved, which the log must contain.",
+)
+def check(folder: Path | None, key: VerifierKey | None, checkpoint: TextIO | None) -> None:
     """Rebuild everything from the entries of the database, or of the export in FOLDER.
 
     It changes nothing, and may run beside a server. Exit 0 if all is sound; else 1, with the first bad
@@ -54,17 +60,18 @@ def check(folder: Path | None, key: VerifierKey | None) -> None:
     from ..storage import schema
     from .node import unchecked_node
 
+    seen = checkpoint.read(2**20) if checkpoint else None
     try:
         if folder is None:
             with unchecked_node() as node, _progress("Checking") as progress:
                 if schema.version(node.database) != schema.latest_version():
                     setup.check_opens(node)
-                sound = check_database(node, key, progress)
+                sound = check_database(node, key, seen, progress)
         elif key is None:
             raise click.UsageError("an export needs --key: anyone can sign a log that agrees with itself")
         else:
             with _progress("Checking") as progress:
-                sound = check_export(folder, key, progress)
+                sound = check_export(folder, key, seen, progress)
     except Violation as flaw:
         click.echo(f"NOT SOUND: {flaw}")
         sys.exit(1)
@@ -98,10 +105,8 @@ def report(account: str | None, since: str | None, until: str | None, as_json: b
     from ..operations import setup
     from .node import unchecked_node
 
-    query = ReportQuery()
-    for name, value in (("account", account), ("since", since), ("until", until)):
-        if value:
-            query[name] = value  # type: ignore[literal-required]
+    asked = {"account": account, "since": since, "until": until}
+    query = cast(ReportQuery, {name: value for name, value in asked.items() if value})
     with unchecked_node() as node:
         setup.check_opens(node)
         found = report(node.database, query)

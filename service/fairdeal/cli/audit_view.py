@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from rich.cells import cell_len
 
+from ..verifier.words import visible
+
 if TYPE_CHECKING:
     from ..audit.ledger import Sound
     from ..audit.report import Group, Report
@@ -27,11 +29,11 @@ _COLUMNS = {
 
 def soundness(sound: Sound, *, of_database: bool) -> Iterator[str]:
     head, live = sound.head, sum(sound.head.live.values())
-    yield f"Sound: {head.tree.size:,} entries of {_plain(head.origin)}"
+    yield f"Sound: {head.tree.size:,} entries of {visible(head.origin)}"
     yield f"  deals        {head.closed:,} closed, {head.voided:,} void, {live:,} live"
     yield f"  checkpoints  {sound.checkpoints:,}, covering {sound.covered:,} entries"
     yield f"  root         {head.tree.root().hex()}"
-    yield f"  key          {_plain(head.key)}"
+    yield f"  key          {visible(head.key)}"
     if sound.unopened:
         yield f"Deals whose seed is secret here, checked in all but their faces: {sound.unopened:,}"
     if of_database and not sound.marked:
@@ -44,13 +46,13 @@ def growth(grown: Growth) -> str:
         change = "a first checkpoint, now remembered"
     else:
         change = "unchanged" if before == now else f"grown from {before.size:,}"
-    rotated = f"; its key was rotated to {_plain(new_key.text)}" if new_key else ""
-    return f"{_plain(now.origin)} has {now.size:,} entries: {change}{rotated}"
+    rotated = f"; its key was rotated to {visible(new_key.text)}" if new_key else ""
+    return f"{visible(now.origin)} has {now.size:,} entries: {change}{rotated}"
 
 
 def summary(report: Report) -> Iterator[str]:
     totals = report["totals"]
-    yield f"{_plain(report['origin'])}, {report['log_size']:,} entries"
+    yield f"{visible(report['origin'])}, {report['log_size']:,} entries"
     parts = f"{totals['closed']:,} closed + {totals['void']:,} void + {totals['live']:,} live"
     if report["reconciles"]:
         yield f"Reconciles: {totals['committed']:,} committed = {parts}"
@@ -60,7 +62,7 @@ def summary(report: Report) -> Iterator[str]:
     yield f"  undrawn     {totals['closed_undrawn']:,} closed with no card drawn"
     yield f"  unfinished  {totals['closed_plan_unfinished']:,} closed with their plan unfinished"
     if reasons := list(totals["voids_by_reason"].items()):
-        yield from _table(["reason", "void"], [[_plain(name), f"{n:,}"] for name, n in reasons[:_ROWS]])
+        yield from _table(["reason", "void"], [[visible(str(name)), f"{n:,}"] for name, n in reasons[:_ROWS]])
         yield from _left_out(len(reasons[_ROWS:]))
     yield from _groups("account", report["by_account"])
     yield from _groups("table", report["by_table"])
@@ -77,7 +79,10 @@ def _groups(kind: str, groups: Sequence[Group]) -> Iterator[str]:
 
 def _cells(kind: str, group: dict[str, Any]) -> list[str]:
     name = f"{group['account']} / {group['table'] or '(none)'}" if kind == "table" else group[kind]
-    return [_plain(name), *(f"{'*' * (count in group['outliers'])}{group[count]:,}" for count in _COLUMNS)]
+    return [
+        visible(str(name)),
+        *(f"{'*' * (count in group['outliers'])}{group[count]:,}" for count in _COLUMNS),
+    ]
 
 
 def _table(header: list[str], rows: list[list[str]]) -> Iterator[str]:
@@ -90,8 +95,3 @@ def _table(header: list[str], rows: list[list[str]]) -> Iterator[str]:
 def _left_out(count: int) -> Iterator[str]:
     if count:
         yield f"and {count:,} more; see --json"
-
-
-def _plain(text: object) -> str:
-    """A label may hold characters that a terminal would obey."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in str(text))

@@ -94,7 +94,7 @@ class _Served:
             self.files[path] = _fetch(f"{self._base}/{path}")
         return self.files[path]
 
-    def keys(self) -> list[tuple[VerifierKey, Any]]:
+    def listed_keys(self) -> list[tuple[VerifierKey, Any]]:
         """Each with the receipt that claims to bring it in, oldest first."""
         try:
             listed = parse_json(self.get(_KEYS))["keys"][:_MAX_KEYS]
@@ -105,7 +105,7 @@ class _Served:
     def successors(self, key: VerifierKey) -> list[VerifierKey]:
         """The keys after this one, each signed for by the one before it."""
         line = [key]
-        for candidate, receipt in self.keys():
+        for candidate, receipt in self.listed_keys():
             if candidate not in line and _hands_over(receipt, line[-1], candidate):
                 line.append(candidate)
         return line[1:]
@@ -173,7 +173,7 @@ def _check_extends(old: Checkpoint, new: Checkpoint, served: _Served) -> None:
 
 
 def _unvouched(note: str, served: _Served, remembered: Checkpoint | None) -> Exception:
-    if not (stranger := _signer(note, [key for key, _ in served.keys()])):
+    if not (stranger := _signer(note, [key for key, _ in served.listed_keys()])):
         return Inconclusive("what was served is not a checkpoint signed by any key of the log")
     if remembered is None:
         return Inconclusive(

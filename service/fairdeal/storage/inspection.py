@@ -48,4 +48,6 @@ def count(connection: Connection, table: Counted) -> int:
 def stray_deal(connection: Connection) -> str | None:
     """The id in the first row of `deals` that does not stand at a commit."""
     commit = select(_entries.idx).where(_entries.idx == _deals.idx, _entries.type == "commit")
-    return connection.scalar(select(_deals.id).where(~commit.exists()).order_by(_deals.idx).limit(1))
+    strays = select(_deals.id).where(~commit.exists()).order_by(_deals.idx)
+    found: str | None = connection.scalar(strays.limit(1))
+    return found

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from ..errors import Unavailable
 
 _SCHEMA = """
-    PRAGMA temp_store = FILE; PRAGMA journal_mode = OFF; PRAGMA secure_delete = OFF; PRAGMA cache_size = -65536;
+    PRAGMA temp_store = FILE; PRAGMA journal_mode = OFF; PRAGMA secure_delete = OFF;
+    PRAGMA cache_size = -65536;
     CREATE TABLE used (value BLOB PRIMARY KEY) WITHOUT ROWID;
     CREATE TABLE numbers (account TEXT, name TEXT, last INTEGER, PRIMARY KEY (account, name)) WITHOUT ROWID;
     CREATE TABLE live (id TEXT PRIMARY KEY, idx INTEGER, account TEXT, step INTEGER, leaf BLOB) WITHOUT ROWID;
