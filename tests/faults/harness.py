@@ -81,9 +81,10 @@ class Rig(ExitStack):
     def run(self, count, kinds=None, tell=lambda kind: None):
         """Go round the kinds, in a seeded order, until `count` faults have bitten."""
         kinds, bit, missed = list(kinds or self.kinds), Counter(), 0
+        order = random.Random(self._seed)  # its own, since misses use up the other
         with playing(self.nodes, self._seed) as memory:
             while bit.total() < count:
-                self.random.shuffle(kinds)
+                order.shuffle(kinds)
                 for kind in kinds[: count - bit.total()]:
                     missed += self._inflict(kind, memory)
                     bit[kind] += 1

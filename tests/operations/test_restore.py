@@ -24,7 +24,7 @@ class Backups:
         if self.url:
             _run("pg_dump", "--format=custom", f"--file={self.backup}", self.url)
         else:
-            _run("sqlite3", self.file, f".backup '{self.backup}'")
+            _run("sqlite3", self.file, f"VACUUM INTO '{self.backup}'")
 
     def restore(self):
         if self.url:
@@ -136,6 +136,19 @@ def test_a_missing_database_is_never_replaced_in_silence(site, backups, api):
     with site.app() as restarted:
         assert restarted.hand()["receipts"][0]["key"] == key.text != site.verifier_key
     assert fairdeal.verify(proof)["verdict"] == "verified"
+
+
+def test_a_backup_restores_into_nothing(site, backups):
+    with site.app() as api:
+        hand = api.hand()
+        backups.take()
+        api.hand()
+    backups.lose_the_database()
+    backups.restore()
+    assert "fairdeal recover" in refusal_to_start(site)
+    recover(site)
+    with site.app() as api:
+        assert fairdeal.verify(api.proof(hand))["verdict"] == "verified"
 
 
 def test_a_file_swapped_under_a_running_node_takes_no_write(tmp_path):
