@@ -13,6 +13,7 @@ from fairdeal import clock
 from fairdeal.games.cards import long_name
 from fairdeal.operations import api_keys, rotation
 from fairdeal.verifier import verify
+from tests.support.api import seated
 from tests.support.site import Site, wait_until
 
 HOSTILE = "<img src=x onerror=alert(1)>\u202e&a=#%"
@@ -24,15 +25,13 @@ LONG = "w" * 64
 def casino(tmp_path_factory):
     """60 sound hands long ago, 20 voids at one table two days later, and a few deals of note today."""
     site = Site(tmp_path_factory.mktemp("casino"), public_rate=10**6)
-    with patch.object(clock, "now", return_value=clock.from_text("2024-03-01T12:00")) as now:
-        with site.init().app() as api:
-            api.hands(60, table="calm")
-            now.return_value += 2 * clock.DAY
-            made = api.batch([("/v1/deals", {"table": "shaky"})] * 20, "rival")
-            api.batch(
-                [(f"/v1/deals/{each['body']['id']}/void", {"reason": "misdeal"}) for each in made], "rival"
-            )
-            rotation.rotate(api.node)
+    long_ago = clock.from_text("2024-03-01T12:00")
+    with patch.object(clock, "now", return_value=long_ago) as now, site.init().app() as api:
+        api.hands(60, table="calm")
+        now.return_value += 2 * clock.DAY
+        made = api.batch([("/v1/deals", {"table": "shaky"})] * 20, "rival")
+        api.batch([(f"/v1/deals/{each['body']['id']}/void", {"reason": "misdeal"}) for each in made], "rival")
+        rotation.rotate(api.node)
     with site.serve() as server:
         server.disputed = server.hand(reference="hand-7", players={"player": "player-17"}, table="vip")
         server.secret = server.hand(reveal="cards")
@@ -143,6 +142,24 @@ def test_a_deal_from_its_link_to_its_proof(auditor, casino):
     assert "no whole id" in auditor.open("deal", id="../keys")
 
 
+def test_a_deal_of_several_rounds(auditor, casino):
+    seeds, seats = seated("north")
+    deal = casino.create(seats=seats, deck="piquet", copies=2)
+    casino.step(deal, "shuffle", seeds=seeds, draw={"moves": [{"to": "north", "count": 3}]})
+    casino.step(deal, "move", positions=[0, 1], to="muck")
+    casino.step(deal, "show", positions=[2])
+    casino.step(deal, "rounds", seats=seated("north")[1])
+    seeds, seats = seated("north")
+    casino.step(deal, "rounds", seats=seats, take_back=["muck"])
+    casino.step(deal, "shuffle", seeds=seeds, close=True)
+    text = auditor.open("deal", id=deal["id"])
+    for told in "#0, #1 to muck", "#2 as ", "New round abandoned", "takes back muck", "1 abandoned round":
+        assert told in text
+    assert "64 cards: 2 × piquet" in text and "Not shown: 2 cards taken back" in text
+    auditor.tab.get_by_text("Receipt", exact=True).first.press("Enter")
+    assert json.loads(auditor.tab.inner_text(".timeline pre")) == casino.proof(deal)["receipts"][0]
+
+
 def test_the_verdict_is_the_browsers_own(auditor, casino):
     proof = casino.proof(casino.disputed)
     proof["receipts"][1]["entry"]["seeds"] = ["unlucky"]
@@ -235,6 +252,15 @@ def test_a_failed_request_can_be_tried_again(auditor):
     assert "hand-7" in auditor.press("button", "Try again")
 
 
+def test_a_new_page_takes_the_keyboards_focus(auditor, casino):
+    auditor.open("entries")
+    auditor.tab.keyboard.press("Tab")
+    auditor.tab.keyboard.insert_text(casino.disputed["id"])
+    auditor.tab.keyboard.press("Enter")
+    assert "4 entries" in auditor.text()
+    assert auditor.each(":focus") == ["Entries"]
+
+
 def test_a_phone_in_the_dark(auditor, casino):
     tab, usual = auditor.tab, auditor.tab.viewport_size
     tab.set_viewport_size({"width": 320, "height": 640})
@@ -248,6 +274,7 @@ def test_a_phone_in_the_dark(auditor, casino):
 
 def test_the_api_docs_work_offline_and_really_deal(visitor, casino):
     tab = visitor.tab
+    tab.set_default_timeout(90_000)  # Swagger UI is slow to start on a busy machine
     tab.goto(f"{casino.url}/docs")
     tab.get_by_role("button", name="Authorize", exact=True).click()
     tab.fill(".modal-ux input", casino.site.keys["dealer"])
@@ -263,7 +290,7 @@ def test_the_api_docs_work_offline_and_really_deal(visitor, casino):
         with tab.expect_response("**/v1/deals**") as reply:
             block.locator(".execute").click()
         assert reply.value.ok, reply.value.text()
-        expect(block.locator(".live-responses-table")).to_contain_text(reply.value.json()["id"])
+        assert reply.value.json()["id"] in block.locator(".live-responses-table").inner_text()
         return reply.value.json()
 
     deal = try_out("shuffle", try_out("create"))
