@@ -108,6 +108,13 @@ def test_with_no_log_it_makes_none(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_second_schema_version(tmp_path):
+    site = Site(tmp_path).init()
+    site.sql("INSERT INTO alembic_version VALUES ('0000')")
+    result = site.run("audit", "check")
+    assert result.exit_code == 1 and "alembic_version" in result.stderr
+
+
 def test_a_forged_log_is_refused_even_if_it_hands_over_to_the_trusted_key(tmp_path):
     honest = Site(tmp_path / "honest", origin="deal.example/log").init()
     forged = Site(tmp_path / "forged", origin="deal.example/log").init()

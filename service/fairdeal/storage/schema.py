@@ -46,7 +46,9 @@ def migrate(database: Database) -> bool:
 
 
 def _version(connection: Connection) -> str | None:
-    found = MigrationContext.configure(connection).get_current_revision()
+    found, *others = MigrationContext.configure(connection).get_current_heads() or [None]
+    if others:
+        raise Unfit("the database's schema has more than one version: alembic_version was changed")
     if found and found not in {script.revision for script in _scripts().walk_revisions()}:
         raise Unfit(
             f"the database's schema ({found}) is newer than this code ({latest_version()}); upgrade fairdeal"
