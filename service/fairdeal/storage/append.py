@@ -55,7 +55,7 @@ class Append:
                 row = deals[entry.deal]
                 head.count(entry.type, row.account)
                 if entry.type == "commit":
-                    if head.live[row.account] > self._max_live:
+                    if head.live.get(row.account, 0) > self._max_live:
                         raise Conflict
                     row = deals[row.id] = DealRow(idx, *row[1:])
                     self._new.append(row)
