@@ -63,7 +63,7 @@ class Secrets:
     def _faces_in(self, data, torn):
         """Apart from the commit's own list, which tells nothing."""
         text = data.translate(None, b'"\\ \n').decode("latin-1")  # as JSON, in a CSV cell, or laid out
-        listing, face = f"cards:[{','.join(self.deck)}],copies", self.deck[0][:-2] + r"\d\d"
+        listing, face = f"cards:[{','.join(self.deck)}],copies:1", self.deck[0][:-2] + r"\d\d"
         if not torn:
             return set(re.findall(face, text.replace(listing, "")))
         return {
