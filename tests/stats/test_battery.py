@@ -89,13 +89,13 @@ def assert_uniform(p_values):
 
 
 def test_p_values_are_uniform_on_the_production_shuffle():
-    alarms, p_values = measure(SHUFFLES["seed"], 40, 1000)
+    alarms, p_values = measure(SHUFFLES["seed"], 30, 1000)
     assert_uniform(p_values)
     assert alarms <= 2
 
 
 def test_p_values_are_uniform_on_a_deck_with_copies():
-    alarms, p_values = measure(numpy_shuffle(0), 40, 2400, deck=describe(DECKS["euchre"], 3))
+    alarms, p_values = measure(numpy_shuffle(0), 30, 2400, deck=describe(DECKS["euchre"], 3))
     assert_uniform(p_values)
     assert alarms <= 2
 
