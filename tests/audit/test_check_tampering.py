@@ -4,7 +4,9 @@ from copy import deepcopy
 
 import pytest
 
+from fairdeal.audit.check import check_database
 from fairdeal.dealer.deal import Deal
+from fairdeal.protocol.errors import Violation
 from fairdeal.storage import deals, tables
 from tests.support.ledger import (
     cover_tracks,
@@ -251,7 +253,10 @@ def test_any_type_in_any_column_of_sqlite(victim, junk):
     for name in COLUMNS:
         table, column = name.split(".")
         if name not in ("entries.idx", "deals.idx", "head.id", "checkpoints.size"):  # SQLite refuses
-            victim.restore()
             where = "WHERE idx = 5" if table in ("entries", "deals") else ""
-            victim.site.sql(f"UPDATE OR REPLACE {table} SET {column} = {junk} {where}")
-            assert flaw(victim.site.run("audit", "check")).strip().isprintable(), name
+            with victim.node.database.transaction() as connection:
+                connection.exec_driver_sql(f"UPDATE OR REPLACE {table} SET {column} = {junk} {where}")
+            with pytest.raises(Violation) as caught:
+                check_database(victim.node, None, None, lambda *_: None)
+            assert str(caught.value).isprintable(), name
+            write_rows(victim.node, {table: victim.original[table]})

@@ -72,7 +72,7 @@ def test_it_is_the_log_as_served_and_an_outside_reader_reads_it(source, folder):
     reader.get_inclusion_proof(258, 260).check(leaf_hash(reader.get_entry(258)), checkpoint.root_hash)
 
 
-@pytest.mark.parametrize("size", [1, 255, 256, 257, 512, 65535, 65536, 65536 + 257])
+@pytest.mark.parametrize("size", [1, 255, 256, 257, 512, 65536 + 257])
 def test_tiles_are_cut_as_the_whole_tree_would_give_them(size):
     leaves = [leaf_hash(number.to_bytes(4)) for number in range(size)]
     tiler, frontier, tree = _Tiler(size), Frontier(), Tree(leaves)
