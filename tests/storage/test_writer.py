@@ -105,3 +105,11 @@ def test_idempotency_records_last_a_day_and_are_then_pruned(api, monkeypatch):
     assert create() == first
     monkeypatch.setattr(clock, "now", lambda: start + 2 * clock.DAY + 1)
     assert create() != first
+
+
+def test_a_deal_ended_twice_fails_no_other_write_of_its_group(api):
+    """The second ending takes the count of live deals below zero, until its conflict is found."""
+    deal = api.create()
+    late = worked_out(api.node, "void", deal, reason="expired")
+    api.step(deal, "void", reason="misdeal")
+    assert commit_as_one_group(api.node, [late, worked_out(api.node, "create")]) == [Conflict, None]
