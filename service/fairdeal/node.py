@@ -15,7 +15,8 @@ from .protocol.rules import check_size
 from .protocol.signing import Signer, VerifierKey
 from .settings import Settings
 from .storage import log
-from .storage.database import PATIENCE, Database
+from .storage.database import Database
+from .storage.locks import PATIENCE
 from .storage.mark import HighWaterMark
 from .storage.rows import Change, Conflict, SignedEntry, Statements
 from .storage.writer import Writer

@@ -20,7 +20,7 @@ from tests.support.ledger import (
 from tests.support.site import Site
 
 # In no entry, so nothing can say what they should be.
-UNSIGNED = {"deals.reference", "checkpoints.time", "api_keys.hash", "api_keys.created"}
+UNSIGNED = {"deals.reference", "checkpoints.time", "api_keys.created"}
 COLUMNS = [
     name
     for table in tables.metadata.tables.values()

@@ -96,3 +96,9 @@ def test_under_load_the_old_key_signs_nothing_after_it_retires(api):
         if item["entry"].get("event") == "key_rotated":
             key = item["entry"]["subject"]["key"]
     assert key != api.site.verifier_key
+
+
+def test_a_checkpoint_that_outlived_its_entries_does_not_outlive_the_recovery(site):
+    site.sql("INSERT INTO checkpoints VALUES (99, 0, '', 'of the part that was lost')")
+    assert "fairdeal recover" in site.run("init").stderr
+    assert site.run("recover").exit_code == site.run("audit", "check").exit_code == 0

@@ -87,7 +87,7 @@ def test_bad_options_name_their_cause(arguments, cause, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "code", "says"),
     [
-        ([], 2, "pip install 'fairdeal[stats]'"),
+        ([], 2, "pip install '.[stats]'"),
         (["--help"], 0, "--from-log"),
         (["--raw", "decks", "--shuffles", "1"], 0, "51"),
     ],

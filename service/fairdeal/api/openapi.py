@@ -88,7 +88,7 @@ def _operation(route: Route, schemas: _Schemas) -> dict[str, Any]:
     problem = {PROBLEM_TYPE: {"schema": schemas.reference(Problem)}}
     operation: dict[str, Any] = {
         "operationId": name,
-        "summary": route.view.__doc__,
+        "summary": (route.view.__doc__ or "").replace("`", ""),
         "parameters": parameters,
         "responses": {
             str(route.status): {"description": "Done.", "content": gives},

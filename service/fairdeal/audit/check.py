@@ -154,6 +154,7 @@ class _Check:
                 raise Violation(f"the table {table} has {found} rows, and the log accounts for {count}")
 
     def _check_keys(self) -> None:
+        stored_api_keys = api_keys.every(self._connection)
         _compare_tables(
             "signing key",
             [(row.id, row) for row in self._stored_keys],
@@ -161,7 +162,7 @@ class _Check:
         )
         _compare_tables(
             "API key",
-            [(row.id, Grant(row.account, row.role, row.revoked)) for row in api_keys.every(self._connection)],
+            [(row.id, Grant(row.hash, row.account, row.role, row.revoked)) for row in stored_api_keys],
             dict(self._ledger.grants),
         )
 

@@ -49,6 +49,7 @@ class Sound(NamedTuple):
 class Grant(NamedTuple):
     """An API key, as its events tell of it."""
 
+    hash: str
     account: str
     role: str
     revoked: int | None
@@ -189,7 +190,8 @@ class Ledger:
             case "api_key_created":
                 if (key_id := _told(event, "id")) in self.grants:
                     raise Violation(f"the API key {quoted(key_id)} was made before")
-                self.grants[key_id] = Grant(_told(event, "account"), _told(event, "role"), None)
+                key_hash, account, role = (_told(event, name) for name in ("hash", "account", "role"))
+                self.grants[key_id] = Grant(key_hash, account, role, None)
             case "api_key_revoked":
                 grant = self.grants.get(key_id := _told(event, "id"))
                 if grant is None or grant.revoked is not None:

@@ -91,7 +91,7 @@ def stats(
     if from_log:
         _refuse("with --from-log", "shuffles", "deck", "copies", "reveal")
     if not all(map(find_spec, ("numpy", "scipy", "matplotlib"))):
-        raise click.UsageError("this needs the stats extra: pip install 'fairdeal[stats]'")
+        raise click.UsageError("this needs the stats extra: in the source, pip install '.[stats]'")
     from ..stats import page
 
     with _writing(out):  # before the run, so that a long one is not lost to a bad path

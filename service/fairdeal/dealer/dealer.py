@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from ..errors import Overloaded, Refusal
 from ..node import Node
 from ..storage import deals
-from ..storage.database import PATIENCE
+from ..storage.locks import PATIENCE
 from ..storage.log import Head
 from ..storage.rows import Change, Conflict
 from .replies import reply

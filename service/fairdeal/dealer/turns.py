@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from weakref import WeakValueDictionary
 
 from ..errors import Overloaded
-from ..storage.database import PATIENCE
+from ..storage.locks import PATIENCE
 
 
 class Turns:

@@ -79,4 +79,4 @@ def _hash(key: str) -> str:
 
 
 def _subject(row: ApiKeyRow) -> dict[str, str]:
-    return {"id": row.id, "account": row.account, "role": row.role}
+    return {"id": row.id, "hash": row.hash, "account": row.account, "role": row.role}

@@ -58,12 +58,13 @@ def _start_again(node: Node) -> Recovery:
     for row in live:
         work.do(Write("void", row.id, {"reason": "recovered"}))
 
-    def check_unmoved(connection: Connection) -> None:
+    def leave_the_lost_part(connection: Connection) -> None:
         if log.head(connection).tree.size != head.tree.size:
             raise Conflict
+        log.drop_checkpoints_past(connection, head.tree.size)
 
     change = work.change
-    change.also = check_unmoved
+    change.also = leave_the_lost_part
     change.entries.insert(0, old.event(OPERATOR, "recovered", subject))
     change.key, change.next_key, change.lost_origin = head.key, new.signer.key, lost
     try:

@@ -10,14 +10,13 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from sqlalchemy import URL, Connection, Engine, QueuePool, create_engine, exc, make_url
 
 from ..errors import Overloaded, Unavailable, Unfit
-from .locks import FileLock
+from .locks import PATIENCE, FileLock
 from .rows import Conflict
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 READERS = 6
-PATIENCE = 5  # seconds, for a connection or a lock
 
 _POSTGRES_OPTIONS = {
     "connect_timeout": PATIENCE,

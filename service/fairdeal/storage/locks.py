@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..errors import Overloaded
 
-PATIENCE = 5  # seconds, for a thread's turn
+PATIENCE = 5  # seconds, for any lock or connection
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import orjson
-from sqlalchemy import Connection, bindparam, insert, select
+from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from ..errors import Unfit
 from ..protocol import merkle
@@ -154,6 +154,10 @@ def checkpoints(connection: Connection) -> Iterator[CheckpointRow]:
     while rows := connection.execute(query.where(_checkpoints.size > size)).all():
         yield from map(CheckpointRow._make, rows)
         size = rows[-1].size
+
+
+def drop_checkpoints_past(connection: Connection, size: int) -> None:
+    connection.execute(delete(tables.checkpoints).where(_checkpoints.size > size))
 
 
 def save_checkpoint(connection: Connection, checkpoint: CheckpointRow) -> None:

@@ -12,7 +12,8 @@ from collections.abc import Sequence
 from ..errors import Overloaded, Unavailable
 from . import log
 from .append import Append
-from .database import PATIENCE, ConnectionLost, Database, Rejected
+from .database import ConnectionLost, Database, Rejected
+from .locks import PATIENCE
 from .mark import HighWaterMark
 from .rows import Change, Conflict
 
