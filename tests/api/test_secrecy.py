@@ -146,6 +146,7 @@ def other_calls(log_size):
         "GET /log/tile/<path:tile>": [(f"/log/{tile}", None) for tile in tiles],
         "GET /static/<path:name>": [("/static/docs/start.js", None)],
         "GET /static/swagger-ui/<name>": [("/static/swagger-ui/index.css", None)],
+        "GET /static/verifier/<path:name>": [("/static/verifier/words.js", None)],
         "POST /v1/deals": [("/v1/deals", {"ttl": 0})],
         "POST /v1/audit/erase": [("/v1/audit/erase", {"player": "player-never-seen"})],
     }

@@ -205,7 +205,34 @@ def test_the_charts_and_their_outliers(auditor, casino):
     assert auditor.deals() == ids(casino, table="shaky")
     assert "No account, table or day stands out" in auditor.open("overview", until="2024-03-01")
     assert "No deals to report on" in auditor.open("overview", account="nobody")
-    assert "the last 92 days" in auditor.open("overview")
+    assert "the last 92 days" in auditor.open("overview", since="all")
+
+
+def test_the_overview_opens_on_30_days_and_shows_all_when_asked(auditor, casino):
+    def reported(**period):
+        return str(casino.get("/v1/audit/report", "auditor", **period)["totals"]["committed"])
+
+    since = clock.to_text(clock.now() - 29 * clock.DAY)[:10]
+    lately, ever = reported(since=since), reported()
+    assert int(ever) == int(lately) + 80
+    auditor.open("deals")
+    assert "Clear" not in auditor.press("link", "Overview")
+    assert auditor.tab.input_value("[name=since]") == since
+    assert {url.partition("?")[2] for url in auditor.requests if "/report" in url} == {f"since={since}"}
+    assert auditor.each(".tiles strong")[0] == lately
+    for link, total in ("All time", ever), ("30 days", lately):
+        auditor.press("link", link)
+        assert auditor.each(".tiles strong")[0] == total
+    auditor.submit({"From (UTC)": ""})
+    assert auditor.each(".tiles strong")[0] == ever
+
+
+def test_the_log_is_reconciled_only_when_asked(auditor):
+    auditor.requests.clear()
+    assert "The totals reconcile" not in auditor.open("log")
+    assert not any("/report" in url for url in auditor.requests)
+    assert "The totals reconcile" in auditor.press("button", "Reconcile the totals")
+    assert auditor.each(":focus h2") == ["The totals reconcile"]
 
 
 def test_the_logs_state(auditor, casino):
@@ -214,7 +241,7 @@ def test_the_logs_state(auditor, casino):
     assert auditor.each("dd") == [origin, f"{size} entries", root]
     assert auditor.each("li pre") == [key["key"] for key in casino.get("/v1/keys")["keys"]]
     assert auditor.each(".pill") == ["active", "retired"]
-    assert "The totals reconcile" in text and "Key replaced" in text and "Log started" in text
+    assert "Key replaced" in text and "Log started" in text
     assert auditor.download("Download the checkpoint") == checkpoint.content
 
 
@@ -228,7 +255,8 @@ def test_an_edited_database_raises_the_alarm(auditor, casino, column, edit, page
     update = f"UPDATE deals SET {column} = :value WHERE id = :id"
     sql(update, value=edit, id=deal)
     try:
-        assert alarm in auditor.open(page, id=deal)
+        text = auditor.open(page, id=deal)
+        assert alarm in (auditor.press("button", "Reconcile the totals") if page == "log" else text)
     finally:
         sql(update, value=sound, id=deal)
 

@@ -47,6 +47,12 @@ def swagger_ui(name: str) -> Response:
     return send_from_directory(_SWAGGER_UI, name)
 
 
+@area.serves("GET /static/verifier/<path:name>", "public", None)
+def verifier_source(name: str) -> Response:
+    """The console is built from the same styles and elements as the players' page."""
+    return _guarded(send_from_directory(page.WEB, name), _OWN_FILES_ONLY)
+
+
 @area.serves("GET /static/<path:name>", "public", None)
 def static(name: str) -> Response:
     return _guarded(send_from_directory(_STATIC, name), _OWN_FILES_ONLY)

@@ -11,7 +11,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-_WEB = Path(__file__).resolve().parent / "web"
+WEB = Path(__file__).resolve().parent / "web"
 _LINK = re.compile(r'^(?:import|export) \{(?P<names>[^}]*)\} from "(?P<file>[^"]+)";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
 
@@ -19,7 +19,7 @@ _EXPORT = re.compile(r"^export ", re.MULTILINE)
 @cache
 def page() -> str:
     """The whole page in one HTML file, which works from disk with no network."""
-    return _read(_WEB / "page" / "template.html").format(
+    return _read(WEB / "page" / "template.html").format(
         policy=content_security_policy(), style=_style(), script=_script()
     )
 
@@ -27,7 +27,7 @@ def page() -> str:
 @cache
 def module() -> str:
     """The JavaScript module in one importable file."""
-    entry = _WEB / "fairdeal.js"
+    entry = WEB / "fairdeal.js"
     names = ", ".join(link["names"].strip() for link in _LINK.finditer(_read(entry)))
     return f"{_joined(entry)}\nexport {{ {names} }};\n"
 
@@ -50,11 +50,13 @@ def content_security_policy() -> str:
 
 
 def _script() -> str:
-    return _joined(_WEB / "page" / "main.js")
+    return _joined(WEB / "page" / "main.js")
 
 
 def _style() -> str:
-    return "\n".join(_read(sheet) for sheet in sorted((_WEB / "page").glob("*.css")))
+    """The sheets that the audit console shares come first, so that the page's own can add to them."""
+    folders = WEB / "page" / "shared", WEB / "page"
+    return "\n".join(_read(sheet) for folder in folders for sheet in sorted(folder.glob("*.css")))
 
 
 def _hash_source(text: str) -> str:
@@ -72,7 +74,7 @@ def _joined(entry: Path) -> str:
         for link in _LINK.finditer(source):
             add((path.parent / link["file"]).resolve())
         body = _EXPORT.sub("", _LINK.sub("", source))
-        bodies[path] = f"// ==== {path.relative_to(_WEB).as_posix()}\n{body}"
+        bodies[path] = f"// ==== {path.relative_to(WEB).as_posix()}\n{body}"
 
     add(entry)
     return "\n".join(bodies.values())

@@ -1,6 +1,7 @@
 // Bar charts by day. Each bar leads to that day's deals, and the table of days has the same figures.
 
-import { address, el } from "./dom.js";
+import { el } from "../verifier/page/shared/dom.js";
+import { address } from "./dom.js";
 import { DAY, counted, dayOf, number, percent } from "./words.js";
 
 const FEWEST_DAYS = 14;

@@ -1,56 +1,31 @@
 // One deal: its verdict, worked out in this browser, its cards, its record and its steps.
 
 import { Unsupported, verify } from "../../fairdeal.js";
-import { cardsView } from "./cards.js";
-import {
-  awaited,
-  badge,
-  banner,
-  download,
-  el,
-  facts,
-  field,
-  fold,
-  label,
-  link,
-  onSubmit,
-  panel,
-} from "./dom.js";
-import { receiptFold, tellingOf } from "./entry.js";
+import { presetOf } from "../verifier/cards.js";
+import { pilesView } from "../verifier/page/shared/cards.js";
+import { banner, el, factList, foreignText } from "../verifier/page/shared/dom.js";
+import { HEADLINES, checkView, readableTime, stepsView } from "../verifier/page/shared/report.js";
+import { visible } from "../verifier/words.js";
+import { awaited, download, field, link, onSubmit, panel } from "./dom.js";
+import { tellingOf } from "./entry.js";
 import { get, parsed, send } from "./server.js";
-import { counted, readableTime, visible } from "./words.js";
+import { counted } from "./words.js";
 
 const STATUS_TONES = { committed: "plain", dealing: "plain", closed: "good", void: "caution" };
 const VERDICTS = {
   verified: [
     "good",
+    "tick",
     "The record holds",
     "Every step is signed, and every card shown follows from the proof.",
   ],
-  void: [
-    "caution",
-    "Void: this deal was called off",
-    "Its record holds, but no proof can show why it ended.",
-  ],
-  pending: ["plain", "Pending: this deal has not ended", "Its record holds so far."],
+  void: ["caution", "alert", HEADLINES.void, "Its record holds, but no proof can show why it ended."],
+  pending: ["plain", "clock", HEADLINES.pending, "Its record holds so far."],
 };
-// The other three checks need a player's own evidence.
-const CHECKS = {
-  signatures: "Signatures",
-  key: "Signed by a published key",
-  chain: "Order of steps",
-  rules: "Rules of dealing",
-  client_seeds: "The players' seeds",
-  server_seed: "The operator's seed",
-  cards: "The cards",
-  log: "In the log",
-};
-const RESULTS = { pass: ["good", "Passed"], fail: ["bad", "Failed"], skipped: ["none", "Not checked"] };
-const FIRST_STEPS = 40;
 
 export function statusOf({ status, reason, drawn, plan_undrawn: undrawn, abandoned_rounds: abandoned }) {
   const notes = [
-    reason !== null && label(reason),
+    reason !== null && foreignText(reason),
     status === "closed" && (drawn === 0 ? "no card drawn" : undrawn > 0 && "plan unfinished"),
     abandoned > 0 && counted(abandoned, "abandoned round"),
   ];
@@ -73,11 +48,12 @@ async function ownVerdict(file, keys) {
 
 function verdictBanner(verdict, { id, own, stored, file, isDisclosed }) {
   const failure = verdict.checks.find(({ result }) => result === "fail");
-  const [tone, headline, meaning] = failure
-    ? ["bad", "Failed: this deal's proof does not hold", visible(failure.detail)]
+  const [tone, symbol, headline, meaning] = failure
+    ? ["bad", "cross", "Failed: this deal's proof does not hold", visible(failure.detail)]
     : stored.stored_deck_matches === false
       ? [
           "bad",
+          "cross",
           "Failed: the saved deck is not the one dealt",
           "The proof holds, but the database's copy of the deck differs.",
         ]
@@ -88,6 +64,7 @@ function verdictBanner(verdict, { id, own, stored, file, isDisclosed }) {
   const save = () => download(file, `fairdeal-${isDisclosed ? "disclosed" : "proof"}-${id}.json`);
   return banner(
     tone,
+    symbol,
     headline,
     el("p", meaning),
     el("p.hint", checker, " Only a player's own evidence can show that it is the deal they played."),
@@ -101,18 +78,18 @@ function verdictBanner(verdict, { id, own, stored, file, isDisclosed }) {
   );
 }
 
-function deckOf({ cards, copies }, presets) {
-  const preset = presets.find(({ faces }) => JSON.stringify(faces) === JSON.stringify(cards));
-  const kind = preset ? preset.name : el("mark", "no known preset");
+function deckOf({ cards, copies }) {
+  const kind = presetOf(cards) ?? el("mark", "no known preset");
   return [`${counted(cards.length * copies, "card")}: `, copies > 1 && `${copies} × `, kind];
 }
 
-function recordView(id, terms, { item, verdict, decks }) {
-  const search = (query, text) => link("deals", query, label(text));
-  const seated = ({ seat, player }) => el("li", search({ player }, player), el("small", " at ", label(seat)));
+function recordView(id, terms, { item, verdict }) {
+  const search = (query, text) => link("deals", query, foreignText(text));
+  const seated = ({ seat, player }) =>
+    el("li", search({ player }, player), el("small", " at ", foreignText(seat)));
   return panel(
     "The record",
-    facts([
+    factList([
       ["Deal", link("entries", { deal: id }, el("code", id))],
       item && ["Status", statusOf(item)],
       ["Account", search({ account: terms.by }, terms.by)],
@@ -122,7 +99,7 @@ function recordView(id, terms, { item, verdict, decks }) {
       ],
       item?.reference && ["Reference", search({ reference: item.reference }, item.reference)],
       item?.players.length > 0 && ["Players", el("ul", item.players.map(seated))],
-      ["Deck", deckOf(terms.deck, decks)],
+      ["Deck", deckOf(terms.deck)],
       ["Reveals", terms.reveal === "seed" ? "The whole deck, at the end" : "Card by card"],
       verdict.verdict === "pending" && ["Expires", `${readableTime(terms.expires)} UTC`],
       ["Seed's hash", el("code", terms.server_seed_hash)],
@@ -130,49 +107,48 @@ function recordView(id, terms, { item, verdict, decks }) {
   );
 }
 
-function checksView({ checks }, { stored_deck_matches: matches }) {
-  const view = (title, result, detail) => {
-    const [tone, word] = RESULTS[result];
-    const told = el("div", el("h3", title, " ", el("small", word)), detail && el("p.hint", visible(detail)));
-    return el("li", badge(tone), told);
-  };
-  return panel(
-    "The checks",
-    el(
-      "ul.checks",
-      checks
-        .filter(({ name }) => name in CHECKS)
-        // A pass of `key` would speak of a key "that you pinned", and these came from the server.
-        .map(({ name, result, detail }) =>
-          view(CHECKS[name], result, (name !== "key" || result !== "pass") && detail),
-        ),
-      matches !== null &&
-        view("The saved deck", matches ? "pass" : "fail", "The server compared it with the replay."),
-    ),
+/** `players` say who had each seat. */
+function cardsView({ piles, summary, rounds }, players) {
+  const playersAt = (pile) =>
+    players.filter(({ seat }) => seat === pile).map(({ player }) => [" ", el("small", foreignText(player))]);
+  const titled = Object.entries(piles)
+    .sort(([, a], [, b]) => a[0].position - b[0].position)
+    .map(([name, cards]) => [[foreignText(name), playersAt(name)], cards]);
+  const takenBack = rounds.flatMap((round) => round.taken_back).length;
+  return el(
+    "section.felt",
+    el("h2", "The cards ", titled.length > 0 && el("small", "#0 was drawn first")),
+    pilesView(titled, summary),
+    takenBack > 0 && el("p.hint", `Not shown: ${counted(takenBack, "card")} taken back by a later round.`),
   );
 }
 
-function timelineView(receipts, { verdict, summary }) {
-  const step = (receipt) => {
-    const { entry } = receipt;
-    const [title, ...telling] = tellingOf(entry);
-    const abandoned = summary?.abandoned.includes(entry.step) && el("mark", "abandoned");
-    const when = el("small", `${readableTime(entry.time)} UTC, by `, label(entry.by));
-    const told = el(
-      "div",
-      el("h3", title, " ", abandoned, " ", when),
-      el("p", telling),
-      receiptFold(receipt),
-    );
-    return el("li", el("span.step", entry.step), told);
+function checksView({ checks }, { stored_deck_matches: matches }) {
+  // The keys came from the server, so nothing may speak of a key "that you pinned".
+  const published = (check) => ({
+    ...check,
+    title: "Signed by a published key",
+    detail: check.result !== "pass" && check.detail,
+  });
+  const saved = {
+    name: "saved_deck",
+    title: "The saved deck",
+    result: matches ? "pass" : "fail",
+    detail: "The server compared it with the replay.",
   };
-  const steps = (some) => el("ol.timeline", some.map(step));
-  const rest = receipts.slice(FIRST_STEPS);
-  return panel(
-    ["What happened ", verdict === "failed" && el("small", "as the proof tells it; not verified")],
-    steps(receipts.slice(0, FIRST_STEPS)),
-    rest.length > 0 && fold(counted(rest.length, "more step"), () => steps(rest)),
-  );
+  const views = checks
+    .filter(({ name }) => !name.startsWith("my_")) // those need a player's own evidence
+    .map((check) => (check.name === "key" ? published(check) : check))
+    .concat(matches === null ? [] : saved)
+    .map((check) => checkView(check, check.detail && el("p.hint", visible(check.detail))));
+  return panel("The checks", el("ul.checks", views));
+}
+
+function timelineView(receipts, verdict) {
+  return stepsView(receipts, verdict, (entry) => ({
+    telling: tellingOf(entry),
+    byline: [", by ", foreignText(entry.by)],
+  }));
 }
 
 function disclosureForm(id, show) {
@@ -194,9 +170,8 @@ function disclosureForm(id, show) {
 async function dealView(id, file, isDisclosed = false) {
   const proof = await parsed(file);
   const terms = proof.receipts[0].entry;
-  const [{ keys }, { decks }, stored, { items }] = await Promise.all([
+  const [{ keys }, stored, { items }] = await Promise.all([
     get("v1/keys"),
-    get("v1/decks"),
     get(`v1/deals/${id}/verify`),
     get("v1/audit/deals", { server_seed_hash: terms.server_seed_hash }),
   ]);
@@ -218,11 +193,11 @@ async function dealView(id, file, isDisclosed = false) {
       "div.columns",
       el(
         "div.stack",
-        verdict.verdict !== "failed" && cardsView(verdict, item?.players ?? [], decks),
+        verdict.verdict !== "failed" && cardsView(verdict, item?.players ?? []),
         canDisclose && disclosureForm(id, showDisclosed),
         timelineView(proof.receipts, verdict),
       ),
-      el("div.stack", recordView(id, terms, { item, verdict, decks }), checksView(verdict, stored)),
+      el("div.stack", recordView(id, terms, { item, verdict }), checksView(verdict, stored)),
     ),
   );
   return view;

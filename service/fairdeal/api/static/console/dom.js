@@ -1,23 +1,7 @@
-// Building elements. Text only ever enters the page as text nodes, so no label can become markup.
+// The console's own elements: links, panels, tables, and places that wait for the server.
 
-import { visible } from "./words.js";
-
-/** el("p.hint", {title}, children…). Attributes are optional; children that are null or false are left out. */
-export function el(selector, ...rest) {
-  const [tag, ...classes] = selector.split(".");
-  const element = document.createElement(tag);
-  const attributes = rest[0]?.constructor === Object ? rest.shift() : {};
-  for (const [name, value] of Object.entries(attributes)) {
-    if (typeof value === "function") element.addEventListener(name, value);
-    else element.setAttribute(name, value);
-  }
-  if (classes.length > 0) element.className = classes.join(" ");
-  for (const child of rest.flat(Infinity)) if (child || child === 0) element.append(child);
-  return element;
-}
-
-/** Someone else's text, which can neither hide nor reorder the words beside it. */
-export const label = (text) => el("bdi", visible(text));
+import { banner, el } from "../verifier/page/shared/dom.js";
+import { visible } from "../verifier/words.js";
 
 export const joined = (parts) => parts.map((part, index) => [index > 0 && ", ", part]);
 
@@ -40,22 +24,6 @@ export const field = (title, control) => el("label", el("span", title), control)
 
 export const panel = (title, ...body) => el("section.panel", el("h2", title), body);
 
-const SYMBOLS = { good: "✓", caution: "!", bad: "✕" };
-
-export const badge = (tone) => el(`span.badge.${tone}`, { "aria-hidden": true }, SYMBOLS[tone] ?? "–");
-
-export function banner(tone, headline, ...body) {
-  return el(`section.banner.${tone}`, badge(tone), el("div", el("h2", headline), body));
-}
-
-/** Terms and their values. Rows that are null or false are left out. */
-export function facts(rows) {
-  return el(
-    "dl.facts",
-    rows.filter(Boolean).map(([term, value]) => el("div", el("dt", term), el("dd", value))),
-  );
-}
-
 /** `columns` maps each heading to a function that gives an item's cell. */
 export function table(selector, title, columns, items) {
   const headings = Object.keys(columns).map((heading) => el("th", { scope: "col" }, heading));
@@ -75,13 +43,6 @@ export function table(selector, title, columns, items) {
   );
 }
 
-/** A section that is built when first opened. */
-export function fold(summary, build) {
-  const details = el("details", el("summary", summary));
-  details.addEventListener("toggle", () => details.append(build()), { once: true });
-  return details;
-}
-
 /** A place that `load` fills. A late answer lands in a place that has left the page, and so is never seen. */
 export function awaited(load) {
   const place = el("div.stack");
@@ -91,6 +52,7 @@ export function awaited(load) {
     const content = await load().catch((error) =>
       banner(
         "caution",
+        "alert",
         "This could not be shown",
         el("p", { role: "alert" }, visible(error.message)),
         el("button.quiet", { click: fill }, "Try again"),

@@ -1,18 +1,21 @@
 // An entry of the log, in words.
 
-import { dealLink, el, fold, joined, label, table } from "./dom.js";
-import { counted, readableTime, visible } from "./words.js";
+import { el, foreignText } from "../verifier/page/shared/dom.js";
+import { STEP_TITLES, readableTime, receiptFold } from "../verifier/page/shared/report.js";
+import { visible } from "../verifier/words.js";
+import { dealLink, joined, table } from "./dom.js";
+import { counted } from "./words.js";
 
-const quoted = (text) => ["“", label(text), "”"];
-const seats = (entry) => joined(entry.seats.map(({ seat }) => label(seat)));
-const portions = (moves) => joined(moves.map(({ to, count }) => [`${count} to `, label(to)]));
+const quoted = (text) => ["“", foreignText(text), "”"];
+const seats = (entry) => joined(entry.seats.map(({ seat }) => foreignText(seat)));
+const portions = (moves) => joined(moves.map(({ to, count }) => [`${count} to `, foreignText(to)]));
 const plan = (entry) =>
   entry.plan.length > 0 &&
   `, with a plan of ${counted(
     entry.plan.reduce((sum, { count }) => sum + count, 0),
     "card",
   )}`;
-const apiKey = ({ id, role, account }) => [el("code", id), `, the ${role} key of `, label(account)];
+const apiKey = ({ id, role, account }) => [el("code", id), `, the ${role} key of `, foreignText(account)];
 const signingKey = ({ key }) => el("code", visible(key.split("+", 2).join("+")));
 
 const EVENTS = {
@@ -26,46 +29,38 @@ const EVENTS = {
 };
 
 const TELLINGS = {
-  commit: (entry) => ["Locked in", "For ", seats(entry), plan(entry)],
-  shuffle: ({ seeds }) => ["Shuffled", "With ", joined(seeds.map(quoted))],
-  draw: ({ moves }) => ["Dealt", portions(moves)],
-  move: ({ positions, to }) => ["Moved", joined(positions.map((at) => `#${at}`)), " to ", label(to)],
-  show: ({ cards }) => [
-    "Shown",
-    joined(cards.map(({ position, face }) => [`#${position} as `, label(face)])),
-  ],
+  commit: (entry) => ["For ", seats(entry), plan(entry)],
+  shuffle: ({ seeds }) => ["With ", joined(seeds.map(quoted))],
+  draw: ({ moves }) => portions(moves),
+  move: ({ positions, to }) => [joined(positions.map((at) => `#${at}`)), " to ", foreignText(to)],
+  show: ({ cards }) => joined(cards.map(({ position, face }) => [`#${position} as `, foreignText(face)])),
   round: (entry) => [
-    "New round",
     ["For ", seats(entry), plan(entry)],
-    entry.take_back.length > 0 && ["; takes back ", joined(entry.take_back.map(label))],
+    entry.take_back.length > 0 && ["; takes back ", joined(entry.take_back.map(foreignText))],
   ],
-  close: ({ server_seed: seed }) => [
-    "Closed",
-    seed ? "The server seed is revealed" : "Cards not shown stay secret",
-  ],
-  void: ({ reason }) => ["Called off", "The reason given: ", quoted(reason)],
-  event: ({ event, subject }) => EVENTS[event]?.(subject) ?? [visible(event)],
+  close: ({ server_seed: seed }) => (seed ? "The server seed is revealed" : "Cards not shown stay secret"),
+  void: ({ reason }) => ["The reason given: ", quoted(reason)],
 };
 
-export const ENTRY_TYPES = Object.keys(TELLINGS);
+export const ENTRY_TYPES = [...Object.keys(TELLINGS), "event"];
 
-/** A title, and then what happened. */
+/** What happened at a deal's step. Nothing is cut short, as it is for players. */
 export const tellingOf = (entry) => TELLINGS[entry.type](entry);
 
-export function receiptFold({ entry, key, signature }) {
-  const lines = () => JSON.stringify({ entry, key, signature }, null, 2).split("\n");
-  return fold("Receipt", () => el("pre", lines().map(visible).join("\n")));
+function titledTelling(entry) {
+  if (entry.type !== "event") return [STEP_TITLES[entry.type], tellingOf(entry)];
+  return EVENTS[entry.event]?.(entry.subject) ?? [visible(entry.event)];
 }
 
 export function entryTable(items) {
   const told = (item) => {
-    const [title, ...telling] = tellingOf(item.entry);
+    const [title, ...telling] = titledTelling(item.entry);
     return el("div.told", el("p", el("strong", title, ". "), telling), receiptFold(item));
   };
   const columns = {
     Index: ({ id }) => id,
     "Time (UTC)": ({ entry }) => el("span.unbroken", readableTime(entry.time)),
-    By: ({ entry }) => label(entry.by),
+    By: ({ entry }) => foreignText(entry.by),
     ...(items.some(({ entry }) => entry.deal) && { Deal: ({ entry }) => entry.deal && dealLink(entry.deal) }),
     Entry: told,
   };

@@ -1,6 +1,7 @@
 // A form whose state is the page's address, so that Back, a reload and a bookmark all work.
 
-import { el, field, go, link } from "./dom.js";
+import { el } from "../verifier/page/shared/dom.js";
+import { field, go, link } from "./dom.js";
 
 export const PERIOD = {
   since: { title: "From (UTC)", example: "2026-01-31" },
@@ -21,12 +22,15 @@ function control(name, { choices, example = "" }, value = "") {
   return element;
 }
 
-/** `filters` maps each name to {title}, with `choices`, an `example`, or `isHex` if it has those. */
+/** `filters` maps each name to {title}, with any of `choices`, `example`, `isHex` and `ifEmpty`. */
 export function filterForm(page, filters, values, ...more) {
   function submit(event) {
     event.preventDefault();
     // A label is matched exactly, spaces and all. Only hex can be tidied.
-    const tidy = ([name, value]) => [name, filters[name].isHex ? value.trim().toLowerCase() : value];
+    function tidy([name, value]) {
+      const { isHex, ifEmpty = "" } = filters[name];
+      return [name, (isHex ? value.trim().toLowerCase() : value) || ifEmpty];
+    }
     go(page, [...new FormData(event.target)].map(tidy));
   }
   return el(
@@ -36,7 +40,7 @@ export function filterForm(page, filters, values, ...more) {
     el(
       "div.actions",
       el("button", "Search"),
-      Object.keys(values).length > 0 && link(page, {}, "Clear"),
+      Object.keys(values).length > 0 && location.hash.includes("?") && link(page, {}, "Clear"),
       more,
     ),
   );

@@ -1,9 +1,12 @@
 // The log's state: its size, its keys, whether its totals reconcile, and what operators did lately.
 
-import { awaited, banner, download, el, facts, label, link, panel } from "./dom.js";
+import { banner, el, factList, foreignText } from "../verifier/page/shared/dom.js";
+import { readableTime } from "../verifier/page/shared/report.js";
+import { visible } from "../verifier/words.js";
+import { awaited, download, link, panel } from "./dom.js";
 import { entryTable } from "./entry.js";
 import { get, send } from "./server.js";
-import { DAY, counted, dayOf, number, readableTime, visible } from "./words.js";
+import { DAY, counted, dayOf, number } from "./words.js";
 
 const RECENT_EVENTS = 15;
 
@@ -16,6 +19,7 @@ export function reconciliation({ reconciles, totals }) {
   return reconciles
     ? banner(
         "good",
+        "tick",
         "The totals reconcile",
         el("p", sum),
         el(
@@ -27,10 +31,27 @@ export function reconciliation({ reconciles, totals }) {
       )
     : banner(
         "bad",
+        "cross",
         "The totals do not reconcile",
         el("p", sum),
         el("p", "The two disagree on how many deals there are, or on how they ended. Run ", command, "."),
       );
+}
+
+/** Counts only when asked, because the work grows with the log. */
+function reconciliationOffer() {
+  function count() {
+    const answer = awaited(async () => reconciliation(await get("v1/audit/report")));
+    answer.tabIndex = -1;
+    offer.replaceWith(answer);
+    answer.focus();
+  }
+  const offer = panel(
+    "Do the totals reconcile?",
+    el("p.hint", "This counts every deal in the log, and in the table of deals. A long log takes a while."),
+    el("button.quiet", { click: count }, "Reconcile the totals"),
+  );
+  return offer;
 }
 
 /** Newest first. The API lists oldest first, so look back only as far as it takes. */
@@ -53,8 +74,8 @@ async function checkpointView() {
   const save = () => download(file, `fairdeal-checkpoint-${size}.txt`);
   return panel(
     "The latest checkpoint",
-    facts([
-      ["Origin", label(origin)],
+    factList([
+      ["Origin", foreignText(origin)],
       ["Size", counted(Number(size), "entry", "entries")],
       ["Root", el("code", root)],
     ]),
@@ -91,7 +112,7 @@ async function eventsView() {
 
 export function logPage() {
   return [
-    awaited(async () => reconciliation(await get("v1/audit/report"))),
+    reconciliationOffer(),
     el("div.columns.even", awaited(checkpointView), awaited(keysView)),
     awaited(eventsView),
   ];

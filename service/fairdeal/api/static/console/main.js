@@ -1,7 +1,8 @@
 // The console: signing in, and showing the page that the address names.
 
+import { el } from "../verifier/page/shared/dom.js";
 import { dealPage } from "./deal.js";
-import { el, field, onSubmit } from "./dom.js";
+import { field, onSubmit } from "./dom.js";
 import { logPage } from "./log.js";
 import { overviewPage } from "./overview.js";
 import { dealsPage, entriesPage } from "./search.js";

@@ -1,13 +1,17 @@
 // The report: how much was dealt, how much was walked away from, and who stands out.
 
+import { banner, el, fold, foreignText } from "../verifier/page/shared/dom.js";
 import { shareChart, volumeChart, volumeLegend } from "./charts.js";
-import { awaited, banner, el, fold, joined, label, link, panel, table } from "./dom.js";
+import { awaited, joined, link, panel, table } from "./dom.js";
 import { PERIOD, chosen, filterForm } from "./filters.js";
 import { reconciliation } from "./log.js";
 import { get } from "./server.js";
 import { DAY, counted, dayOf, number, percent } from "./words.js";
 
-const FILTERS = { account: { title: "Account" }, ...PERIOD };
+// The report's cost grows with its period, so the whole history has to be asked for, as `since=all`.
+const USUAL_DAYS = 30;
+const ALL = "all";
+const FILTERS = { account: { title: "Account" }, ...PERIOD, since: { ...PERIOD.since, ifEmpty: ALL } };
 const MEASURES = {
   void: "Void",
   with_abandoned_round: "Round abandoned",
@@ -19,14 +23,15 @@ const FIRST_ROWS = 10;
 /** A link to the deals of an account, a table or a day. */
 function groupLink({ account, table: name, day }, filters) {
   if (day) return link("deals", { ...filters, since: day, until: day }, el("span.unbroken", day));
-  if (name === undefined) return link("deals", { ...filters, account }, label(account));
-  const title = name === null ? "No table" : link("deals", { ...filters, account, table: name }, label(name));
-  return el("span", title, " ", el("small", label(account)));
+  if (name === undefined) return link("deals", { ...filters, account }, foreignText(account));
+  const title =
+    name === null ? "No table" : link("deals", { ...filters, account, table: name }, foreignText(name));
+  return el("span", title, " ", el("small", foreignText(account)));
 }
 
 function tiles(totals, filters) {
   const tile = (title, count, note) =>
-    el("li", el("h2", title), el("strong", number(count)), el("small", note));
+    el("li.panel", el("h2", title), el("strong", number(count)), el("small", note));
   const share = (count) => `${percent(count / totals.committed)} of deals`;
   const deals = (title, status) => link("deals", { ...filters, status }, title);
   return el(
@@ -57,10 +62,11 @@ function outliers(report, filters) {
         return el("li", `${kind} `, groupLink(group, filters), ": ", findings, ".");
       }),
   );
-  if (lines.length === 0) return banner("good", "No account, table or day stands out");
+  if (lines.length === 0) return banner("good", "tick", "No account, table or day stands out");
   const rest = lines.slice(FIRST_ROWS);
   return banner(
     "caution",
+    "alert",
     counted(lines.length, "outlier"),
     el("ul.outliers", lines.slice(0, FIRST_ROWS)),
     rest.length > 0 && fold(`${number(rest.length)} more`, () => el("ul.outliers", rest)),
@@ -109,7 +115,7 @@ function groupTable(kind, groups, filters) {
 
 function reasonTable(totals, filters) {
   const columns = {
-    Reason: ([reason]) => link("deals", { ...filters, reason }, label(reason)),
+    Reason: ([reason]) => link("deals", { ...filters, reason }, foreignText(reason)),
     Deals: ([, count]) => [number(count), " ", el("small", percent(count / totals.void))],
   };
   const reasons = Object.entries(totals.voids_by_reason).sort(([, a], [, b]) => b - a);
@@ -119,7 +125,8 @@ function reasonTable(totals, filters) {
 function reportView(report, filters) {
   const { totals, by_day: days, groups_left_out: leftOut } = report;
   const alarm = !report.reconciles && reconciliation(report);
-  if (days.length === 0) return [alarm, el("section.panel.empty", el("h2", "No deals to report on"))];
+  if (days.length === 0)
+    return [alarm, el("section.panel.empty", el("h2", "No deals to report on in this period"))];
   const heading = el("div.heading", el("h2", "Volume ", el("small", "deals a day, in UTC")), volumeLegend());
   return [
     alarm,
@@ -136,12 +143,16 @@ function reportView(report, filters) {
   ];
 }
 
+const startOfLast = (days) => dayOf(Date.now() - (days - 1) * DAY);
+
 export function overviewPage(query) {
   const filters = chosen(FILTERS, query);
-  const lately = (days) =>
-    link("overview", { ...filters, since: dayOf(Date.now() - (days - 1) * DAY), until: "" }, `${days} days`);
+  if (filters.since === ALL) delete filters.since;
+  else if (!filters.until) filters.since ??= startOfLast(USUAL_DAYS);
+  const period = (title, since) => link("overview", { ...filters, since, until: "" }, title);
+  const lately = (days) => period(`${days} days`, startOfLast(days));
   return [
-    filterForm("overview", FILTERS, filters, [7, 30].map(lately)),
+    filterForm("overview", FILTERS, filters, [7, USUAL_DAYS].map(lately), period("All time", ALL)),
     awaited(async () => reportView(await get("v1/audit/report", filters), filters)),
   ];
 }

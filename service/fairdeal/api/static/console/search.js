@@ -1,23 +1,13 @@
 // Searching deals and entries, a page at a time.
 
+import { el, foreignText } from "../verifier/page/shared/dom.js";
+import { readableTime } from "../verifier/page/shared/report.js";
 import { statusOf } from "./deal.js";
-import {
-  address,
-  awaited,
-  dealLink,
-  download,
-  el,
-  field,
-  go,
-  joined,
-  label,
-  onSubmit,
-  table,
-} from "./dom.js";
+import { address, awaited, dealLink, download, field, go, joined, onSubmit, table } from "./dom.js";
 import { ENTRY_TYPES, entryTable } from "./entry.js";
 import { PERIOD, chosen, filterForm } from "./filters.js";
 import { get, send } from "./server.js";
-import { counted, readableTime } from "./words.js";
+import { counted } from "./words.js";
 
 const PAGE_SIZES = ["25", "100", "1000"];
 const SHARED_FILTERS = { ...PERIOD, limit: { title: "Rows a page", choices: PAGE_SIZES } };
@@ -44,17 +34,18 @@ function playersOf({ players }, sought) {
     (a, b) => (b === sought) - (a === sought),
   );
   const more = ids.length - PLAYERS_LISTED;
-  return [joined(ids.slice(0, PLAYERS_LISTED).map(label)), more > 0 && el("small", ` +${more}`)];
+  return [joined(ids.slice(0, PLAYERS_LISTED).map(foreignText)), more > 0 && el("small", ` +${more}`)];
 }
 
 function dealTable(deals, { player }) {
   const columns = {
     Deal: ({ id }) => dealLink(id),
     "Created (UTC)": ({ created }) => el("span.unbroken", readableTime(created)),
-    Account: ({ account }) => label(account),
-    Table: (deal) => deal.table !== null && el("span", label(deal.table), el("small", ` #${deal.number}`)),
+    Account: ({ account }) => foreignText(account),
+    Table: (deal) =>
+      deal.table !== null && el("span", foreignText(deal.table), el("small", ` #${deal.number}`)),
     Players: (deal) => deal.players.length > 0 && el("span", playersOf(deal, player)),
-    Reference: ({ reference }) => reference !== null && label(reference),
+    Reference: ({ reference }) => reference !== null && foreignText(reference),
     Cards: ({ drawn }) => drawn,
     Status: statusOf,
   };

@@ -1,12 +1,4 @@
-// Numbers, times and other people's text, for reading.
-
-/** Spells out the characters that could hide or reorder the text around them. */
-export function visible(text) {
-  return text.replace(
-    /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu,
-    (mark) => `\\u{${mark.codePointAt(0).toString(16)}}`,
-  );
-}
+// Numbers and days, for reading.
 
 export const number = (value) => value.toLocaleString("en");
 
@@ -16,8 +8,6 @@ export const counted = (count, one, many = `${one}s`) => `${number(count)} ${cou
 export function percent(share) {
   return share.toLocaleString("en", { style: "percent", maximumSignificantDigits: share > 0.99 ? 4 : 2 });
 }
-
-export const readableTime = (time) => `${time.slice(0, 10)} ${time.slice(11, 19)}`;
 
 export const DAY = 86_400_000;
 

@@ -1,12 +1,10 @@
 // The verdict, in plain words.
 
 import { counted, quote } from "../words.js";
-import { byId, el, icon } from "./dom.js";
+import { byId } from "./dom.js";
 import { cautionsOf, remarksOf } from "./notes.js";
-
-export function banner(tone, symbol, headline, ...body) {
-  return el(`section.banner.${tone}`, el("span.badge", icon(symbol)), el("div", el("h2", headline), body));
-}
+import { banner, el } from "./shared/dom.js";
+import { HEADLINES, readableTime } from "./shared/report.js";
 
 function failureBanner({ checks, slip }) {
   const { name, detail } = checks.find(({ result }) => result === "fail");
@@ -34,7 +32,7 @@ function wordingOf({ verdict, personal }, { deal }) {
     return [
       "caution",
       "alert",
-      "Void: this deal was called off",
+      HEADLINES.void,
       `The reason given is ${quote(deal.ending.reason)}. ${soFar} A proof cannot show why a deal was really called off, so be wary if it happens often.`,
     ];
   }
@@ -42,8 +40,8 @@ function wordingOf({ verdict, personal }, { deal }) {
     return [
       "caution",
       "clock",
-      "Pending: this deal has not ended",
-      `It is only partly checked. ${soFar} Get its proof again once it is over: it is due to end by ${readableTime(deal.terms.expires)}.`,
+      HEADLINES.pending,
+      `It is only partly checked. ${soFar} Get its proof again once it is over: it is due to end by ${readableTime(deal.terms.expires)} UTC.`,
     ];
   }
   if (personal) {
@@ -60,10 +58,6 @@ function wordingOf({ verdict, personal }, { deal }) {
     "Consistent, but not verified for you",
     "The operator's record adds up: every step is signed, and the cards follow from the seeds. That alone does not show that it is the deal you played.",
   ];
-}
-
-export function readableTime(time) {
-  return `${time.slice(0, 10)} ${time.slice(11, 19)} UTC`;
 }
 
 function noteList(selector, notes) {

@@ -8,9 +8,10 @@ import { LONGEST_SEED } from "../proof.js";
 import { isText } from "../shape.js";
 import { mixSeeds, range, shuffleCards } from "../shuffle.js";
 import { counted, quote } from "../words.js";
-import { byId, el, factList, onSubmit } from "./dom.js";
+import { byId, onSubmit } from "./dom.js";
+import { cardView } from "./shared/cards.js";
+import { el, factList } from "./shared/dom.js";
 import { swapsView } from "./swaps.js";
-import { cardView } from "./table.js";
 import { linesOf } from "./typed.js";
 
 function calculatorInput() {

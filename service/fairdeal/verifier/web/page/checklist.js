@@ -1,37 +1,27 @@
 // Each check, with what it means.
 
-import { el, icon } from "./dom.js";
+import { el } from "./shared/dom.js";
+import { RESULTS, checkView } from "./shared/report.js";
 
 const MEANINGS = {
-  signatures: ["Signatures", "Nothing was edited after it was signed."],
-  key: ["The operator's key", "The signer is the operator you know, not an impostor."],
-  chain: ["Order of steps", "No step was slipped in, left out or swapped."],
-  rules: ["Rules of dealing", "Cards left from the top only, and went where the plan said."],
-  client_seeds: ["The players' seeds", "No seed that was promised in advance was changed later."],
-  server_seed: ["The operator's seed", "The operator kept to the secret that it picked first."],
-  cards: ["The cards", "Doing the shuffle again gives the same cards."],
-  log: ["The public log", "The deal is on the operator's permanent record."],
-  my_receipt: ["Your receipt", "This is the deal that you were promised."],
-  my_seed: ["Your seed", "Your seed was not dropped, or swapped for another."],
-  my_cards: ["Your cards", "The game showed you the real cards."],
+  signatures: "Nothing was edited after it was signed.",
+  key: "The signer is the operator you know, not an impostor.",
+  chain: "No step was slipped in, left out or swapped.",
+  rules: "Cards left from the top only, and went where the plan said.",
+  client_seeds: "No seed that was promised in advance was changed later.",
+  server_seed: "The operator kept to the secret that it picked first.",
+  cards: "Doing the shuffle again gives the same cards.",
+  log: "The deal is on the operator's permanent record.",
+  my_receipt: "This is the deal that you were promised.",
+  my_seed: "Your seed was not dropped, or swapped for another.",
+  my_cards: "The game showed you the real cards.",
 };
-const RESULTS = { pass: ["tick", "Passed"], fail: ["cross", "Failed"], skipped: ["dash", "Not checked"] };
 
-function checkView({ name, result, detail }) {
-  const [title, meaning] = MEANINGS[name];
-  const [symbol, word] = RESULTS[result];
-  return el(
-    `li.${result}`,
-    { "data-check": name },
-    el("span.badge", icon(symbol)),
-    // Only a check that passed may state its meaning as a fact.
-    el(
-      "div",
-      el("h3", title, " ", el("span.result", word)),
-      el("p", result === "pass" ? meaning : `Would show: ${meaning}`),
-      el("p.hint", detail),
-    ),
-  );
+function explained(check) {
+  const meaning = MEANINGS[check.name];
+  // Only a check that passed may state its meaning as a fact.
+  const claim = check.result === "pass" ? meaning : `Would show: ${meaning}`;
+  return checkView(check, el("p", claim), el("p.hint", check.detail));
 }
 
 export function checklistView({ checks }) {
@@ -45,6 +35,6 @@ export function checklistView({ checks }) {
   return el(
     "section.panel",
     el("h2", "The checks ", el("small", tally.join(", "))),
-    el("ol.checks", checks.map(checkView)),
+    el("ol.checks", checks.map(explained)),
   );
 }

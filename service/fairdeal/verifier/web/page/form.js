@@ -4,7 +4,8 @@ import { Unreadable } from "../errors.js";
 import { readEvidence } from "../evidence.js";
 import { readJson } from "../json.js";
 import { counted, listed, quote } from "../words.js";
-import { byId, el, foreignText, onSubmit } from "./dom.js";
+import { byId, onSubmit } from "./dom.js";
+import { el, foreignText } from "./shared/dom.js";
 import { linesOf, readSightings } from "./typed.js";
 
 function contentsOf({ keys, receipts, seeds, seat, saw }) {

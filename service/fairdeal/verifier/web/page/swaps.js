@@ -2,8 +2,8 @@
 
 import { toHex } from "../bytes.js";
 import { counted } from "../words.js";
-import { el, factList, fold, foreignText } from "./dom.js";
-import { cardView } from "./table.js";
+import { cardView } from "./shared/cards.js";
+import { el, factList, fold, foreignText } from "./shared/dom.js";
 
 function orderAfter({ pool, swaps }, count) {
   const order = [...pool];
@@ -117,5 +117,5 @@ function roundsView(inquiry) {
 }
 
 export function shuffleView(inquiry) {
-  return fold("details.panel", el("h2", "The shuffle, swap by swap"), () => roundsView(inquiry));
+  return fold(el("h2", "The shuffle, swap by swap"), () => roundsView(inquiry), "details.panel");
 }

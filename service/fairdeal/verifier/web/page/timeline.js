@@ -1,12 +1,10 @@
 // The deal's terms, and its steps in order.
 
 import { nameOf, presetOf } from "../cards.js";
-import { counted, listed, quote, visible } from "../words.js";
-import { readableTime } from "./banner.js";
-import { el, factList, fold, foreignText } from "./dom.js";
-import { cardView } from "./table.js";
-
-const FIRST_STEPS = 40;
+import { counted, listed, quote } from "../words.js";
+import { cardView } from "./shared/cards.js";
+import { el, factList, fold, foreignText } from "./shared/dom.js";
+import { stepsView } from "./shared/report.js";
 
 const seatsOf = ({ seats }) => listed(seats.map(({ seat }) => quote(seat)));
 const portions = (moves) =>
@@ -17,67 +15,23 @@ const portions = (moves) =>
 const planOf = ({ plan }) => (plan.length > 0 ? ` The plan: ${portions(plan)}.` : "");
 
 const TELLINGS = {
-  commit: (entry) => [
-    "Locked in",
-    `The operator committed to its seed, for ${seatsOf(entry)}.${planOf(entry)}`,
-  ],
-  shuffle: ({ seeds }) => ["Shuffled", `With ${listed(seeds.map(quote), 4)}.`],
-  draw: ({ moves }) => ["Dealt", `${portions(moves)}.`],
-  move: ({ positions, to }) => [
-    "Moved",
-    `${listed(positions.map((position) => `#${position}`))} to ${quote(to)}.`,
-  ],
-  show: ({ cards }) => [
-    "Shown",
-    `${listed(cards.map(({ position, face }) => `#${position} as ${nameOf(face)}`))}.`,
-  ],
-  round: (entry) => [
-    "New round",
+  commit: (entry) => `The operator committed to its seed, for ${seatsOf(entry)}.${planOf(entry)}`,
+  shuffle: ({ seeds }) => `With ${listed(seeds.map(quote), 4)}.`,
+  draw: ({ moves }) => `${portions(moves)}.`,
+  move: ({ positions, to }) => `${listed(positions.map((position) => `#${position}`))} to ${quote(to)}.`,
+  show: ({ cards }) => `${listed(cards.map(({ position, face }) => `#${position} as ${nameOf(face)}`))}.`,
+  round: (entry) =>
     `For ${seatsOf(entry)}.${entry.take_back.length > 0 ? ` Takes back ${listed(entry.take_back.map(quote))}.` : ""}${planOf(entry)}`,
-  ],
-  close: ({ server_seed: seed }) => [
-    "Closed",
+  close: ({ server_seed: seed }) =>
     seed ? "The server seed was revealed." : "Cards that were not shown stay secret.",
-  ],
-  void: ({ reason }) => ["Called off", `The reason given: ${quote(reason)}.`],
+  void: ({ reason }) => `The reason given: ${quote(reason)}.`,
 };
 
-function stepView(receipt, rounds) {
-  const { entry } = receipt;
-  const [title, telling] = TELLINGS[entry.type](entry);
-  const round = rounds.find(({ step }) => step === entry.step);
-  const signed = () => el("pre", JSON.stringify(receipt, null, 2).split("\n").map(visible).join("\n"));
-  return el(
-    "li",
-    el("span.step", `${entry.step}`),
-    el(
-      "div",
-      el(
-        "h3",
-        title,
-        round?.abandoned && el("mark", "abandoned"),
-        " ",
-        el("small", readableTime(entry.time)),
-      ),
-      el("p", telling, round && ` Pool: ${counted(round.pool, "card")}.`),
-      fold("details.aside", "Receipt", signed),
-    ),
-  );
-}
-
-export function timelineView({ verdict, rounds }, { proof }) {
-  const views = (receipts) =>
-    el(
-      "ol.timeline",
-      receipts.map((receipt) => stepView(receipt, rounds)),
-    );
-  const rest = proof.receipts.slice(FIRST_STEPS);
-  return el(
-    "section.panel",
-    el("h2", "What happened ", verdict === "failed" && el("small", "as this proof tells it; not verified")),
-    views(proof.receipts.slice(0, FIRST_STEPS)),
-    rest.length > 0 && fold("details.aside", counted(rest.length, "more step"), () => views(rest)),
-  );
+export function timelineView(verdict, { proof }) {
+  return stepsView(proof.receipts, verdict, (entry) => {
+    const round = verdict.rounds.find(({ step }) => step === entry.step);
+    return { telling: [TELLINGS[entry.type](entry), round && ` Pool: ${counted(round.pool, "card")}.`] };
+  });
 }
 
 export function termsView({ deal, proof, serverSeed }) {
@@ -92,7 +46,7 @@ export function termsView({ deal, proof, serverSeed }) {
         "Deck",
         [
           `${presetOf(deck.cards) ?? "No known preset"}: ${counted(deal.size, "card")}${copies}`,
-          fold("details.aside", "Its faces", () => el("div.cards.small", deck.cards.map(cardView))),
+          fold("Its faces", () => el("div.cards.small", deck.cards.map(cardView))),
         ],
       ],
       ["Reveals", reveal === "seed" ? "The whole deck, at the end" : "Card by card; the rest stay secret"],
