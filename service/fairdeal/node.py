@@ -1,7 +1,8 @@
 """One process's hold on a log: the database, the keys and the high-water mark, kept in agreement."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import count, takewhile
 from typing import Any, NamedTuple, Self
 
 from . import clock
@@ -23,6 +24,12 @@ from .storage.writer import Writer
 
 # Who acts when no account does: the service by itself, and whoever runs its commands.
 SYSTEM, OPERATOR = "system", "operator"
+
+
+def tries() -> Iterator[int]:
+    """As many as PATIENCE allows, and three however slow each is."""
+    deadline = time.monotonic() + PATIENCE
+    return takewhile(lambda made: made < 3 or time.monotonic() < deadline, count())
 
 
 class Pen(NamedTuple):
@@ -91,8 +98,7 @@ class Node:
 
     def commit(self, work_out: Callable[[Pen], Change]) -> Change:
         """Commit a change, working it out again for as long as others get in first."""
-        deadline = time.monotonic() + PATIENCE
-        while time.monotonic() < deadline:
+        for _ in tries():
             change = work_out(self.pen(self.witness()))
             try:
                 self.writer.commit(change)

@@ -3,18 +3,22 @@
 import json
 import re
 import secrets
+import socket
 import subprocess
 import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import ExitStack
 from itertools import islice
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+import fairdeal
 from fairdeal.api.limits import MAX_IN_FLIGHT
 from fairdeal.api.logs import JsonLines
 from fairdeal.dealer.dealer import Dealer
+from tests.support.api import TWO_CARDS, seated
 from tests.support.site import Site, wait_until
 
 
@@ -39,6 +43,25 @@ def test_a_batch_draws_a_bounded_number_of_cards(shared_api):
     everything = {"client_seed": "x", "draw": {"moves": [{"to": "a", "count": 2048}]}}
     responses = shared_api.batch([(f"/v1/deals/{deal['body']['id']}/shuffle", everything) for deal in made])
     assert [response["status"] for response in responses] == [200] * 9 + [413]
+
+
+def test_a_deal_cannot_be_padded_until_its_proof_is_unreadable(shared_api):
+    api, (seeds, seats) = shared_api, seated("s1")
+    deal = api.step(api.create(copies=16, seats=seats), "shuffle", seeds=seeds, draw={"moves": TWO_CARDS})
+    plan, path = [{"to": "é" * 32, "count": 1}] * 760, f"/v1/deals/{deal['id']}/rounds"
+    replies = (api.send("POST", path, json={"seats": seated("s1")[1], "plan": plan}) for _ in range(100))
+    assert next(reply for reply in replies if not reply.is_success).json()["code"] == "size_limit"
+    api.step(deal, "void", reason="padded")
+    proof = api.send("GET", f"/v1/deals/{deal['id']}/proof", None).content
+    assert fairdeal.verify(proof)["verdict"] == "void"
+
+
+def test_stalled_uploads_do_not_hold_up_other_public_routes(tmp_path):
+    with Site(tmp_path).init().serve() as server, ExitStack() as stalled:
+        for _ in range(4):
+            upload = stalled.enter_context(socket.create_connection(("127.0.0.1", server.port)))
+            upload.sendall(b"POST /v1/verify HTTP/1.1\r\nHost: x\r\nContent-Length: 99\r\n\r\n{")
+        assert {server.send("GET", "/log/checkpoint", None).status_code for _ in range(10)} == {200}
 
 
 def test_public_callers_are_rationed_by_address_and_dealers_are_not(tmp_path):

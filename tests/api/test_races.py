@@ -5,7 +5,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
-import fairdeal
+import fairdeal.node
 from tests.support.api import TWO_CARDS
 from tests.support.site import wait_until
 
@@ -88,7 +88,16 @@ def test_a_late_retry_gets_the_first_reply_although_the_deal_has_moved_on(shared
     send(f"{path}/close")
     for path, body, headers, first in sent:
         again = api.send("POST", path, json=dict(reversed(body.items())), headers=headers)
-        assert (again.status_code, again.json()) == (first.status_code, first.json())
+        assert (again.status_code, again.content) == (first.status_code, first.content)
+
+
+def test_a_request_slower_than_all_patience_is_still_answered_and_repeated(shared_api, monkeypatch):
+    monkeypatch.setattr(fairdeal.node, "PATIENCE", 0)
+    batch = {"requests": [{"path": "/v1/deals"}, {"path": "/v1/deals/none/close"}]}
+    for path, body in [("/v1/batch", batch), ("/v1/deals", {})]:
+        headers = fresh_key()
+        first, again = (shared_api.send("POST", path, json=body, headers=headers) for _ in range(2))
+        assert (first.is_success, again.content) == (True, first.content)
 
 
 def test_a_key_serves_one_request_of_one_account(shared_api):

@@ -65,6 +65,7 @@ def refusal(api, *arguments, **options):
         ("{new}/draw", {"moves": TWO_CARDS}, 409, "not shuffled"),
         ("{new}/close", {}, 409, "not shuffled"),
         ("{new}/void", {}, 422, "reason is missing"),
+        ("{new}/void", {"reason": "expired"}, 422, "the service's"),
         ("{seated}/shuffle", {"client_seed": "x"}, 422, "2 seats"),
         ("{seated}/shuffle", {"seeds": {"s1": SEEDS["s1"]}}, 422, "none for 's2'"),
         ("{seated}/shuffle", {"seeds": SEEDS | {"s2": "other"}}, 422, "does not match"),
@@ -90,7 +91,7 @@ def refusal(api, *arguments, **options):
         ("/v1/verify", {"proof": {}}, 422, "not a proof"),
         ("/v1/verify", json.loads((VECTORS / "proofs/newer-format.json").read_text()), 422, "newer"),
     ],
-    ids=lambda value: ascii(value)[:30],
+    ids=lambda value: ascii(value)[:17],
 )
 def test_a_bad_write(shared_api, deals, path, body, status, cause):
     problem = refusal(shared_api, "POST", path.format(**deals), content=json.dumps(body))

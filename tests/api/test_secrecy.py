@@ -12,7 +12,7 @@ from typing import NamedTuple
 import pytest
 
 from fairdeal.api.app import create_app
-from fairdeal.dealer.records import replay
+from fairdeal.dealer.deal import Deal
 from fairdeal.protocol.tiles import tiles_of_level
 from tests.support.api import seated
 from tests.support.leaks import Secrets, distinctive_deck, number_spellings, positions_told, spellings
@@ -328,7 +328,10 @@ def test_a_seed_that_reached_the_database_would_be_found(gathered, own_server):
 
 def test_an_unsealed_state_would_be_found(gathered):
     watched = find(gathered, "seed", "dealing")
-    deal, _ = replay([receipt["entry"] for receipt in watched.proof["receipts"]], watched.secrets.seed)
+    commit, *later = (receipt["entry"] for receipt in watched.proof["receipts"])
+    deal = Deal.begin(commit, watched.secrets.seed)
+    for entry in later:
+        deal.advance(entry)
     assert watched.secrets.found_in(json.dumps(deal.secrets()).encode()) == {"seed", "order"}
 
 

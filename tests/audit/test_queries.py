@@ -9,6 +9,7 @@ import pytest
 from sqlalchemy import event
 
 from fairdeal import clock
+from fairdeal.audit import report as reporting
 from fairdeal.audit.period import read_period
 from fairdeal.storage import search
 from tests.support.api import TWO_CARDS, seated
@@ -135,6 +136,8 @@ def test_times_as_people_type_them(typed):
         ("tabel=t1", "tabel is not a known field"),
         ("table=a&table=b", "more than once"),
         ("player=%00", "control character"),
+        ("until=1801011200000", "until must be like"),
+        ("player=", "player must have 1 to 256 bytes"),
         ("limit=0", "limit"),
         ("cursor=x", "cursor must be the `next`"),
     ],
@@ -197,6 +200,18 @@ def test_the_report_counts_each_way_of_walking_away_and_flags_the_table_that_doe
         assert sum(group["committed"] for group in report[groups]) == 216
     assert api.get("/v1/audit/report", "auditor", account="rival")["totals"]["committed"] == 1
     assert api.get("/v1/audit/report", "auditor", until="2001-01-01")["by_day"] == []
+
+
+def test_a_report_that_is_cut_short_keeps_its_outlier_and_its_sums(api, monkeypatch):
+    monkeypatch.setattr(reporting, "MAX_GROUPS", 2)
+    monkeypatch.setattr(reporting, "MAX_REASONS", 2)
+    for table in "abc":
+        api.hands(30, table=table)
+    for reason in "aaaabbbcd":
+        api.step(api.create(table="z"), "void", reason=reason)
+    report = api.get("/v1/audit/report", "auditor")
+    assert (report["by_table"][0]["outliers"], report["groups_left_out"]) == (["void"], 2)
+    assert report["totals"]["voids_by_reason"] == {"a": 4, "b": 3, "(other reasons)": 2}
 
 
 @pytest.mark.parametrize(

@@ -43,3 +43,17 @@ def test_erasure_removes_the_id_everywhere_and_proofs_still_verify(api):
     api.step(live, "shuffle", seeds=seeds, close=True)
     assert "hand-9" not in repr(api.site.dump())
     assert {fairdeal.verify(api.proof(deal))["verdict"] for deal in (live, ended)} == {"verified"}
+
+
+def test_erasure_spares_a_stranger_with_the_same_number(api):
+    api.create(players={"player": "17"}, reference="17")
+    api.create(players={"player": "9"}, reference="17")
+    api.create("rival", players={"player": "17"}, reference="17")
+    assert api.post("/v1/audit/erase", "admin", player="17", account="house") == {"seats": 1, "references": 1}
+    assert last_entry(api)["subject"] == {"player": True, "reference": False, "account": "house"}
+    left = api.get("/v1/audit/deals", "auditor", reference="17")["items"]
+    assert {(deal["account"], deal["players"][0]["player"]) for deal in left} == {
+        ("rival", "17"),
+        ("house", "9"),
+    }
+    assert api.send("POST", "/v1/audit/erase", "admin", json={"account": "house"}).status_code == 422

@@ -27,7 +27,6 @@ def create_app(node: Node) -> Flask:
     for area in _AREAS:
         app.register_blueprint(area)
     app.register_error_handler(Exception, _problem)
-    app.after_request(_note_route)
 
     wsgi = app.wsgi_app
     if proxies := node.settings.proxies:
@@ -50,12 +49,6 @@ def _open_to_any_origin(response: Response) -> Response:
     if request.method == "OPTIONS":
         response.headers["Access-Control-Allow-Methods"] = response.headers["Allow"]
         response.headers["Access-Control-Allow-Headers"] = "Content-Type, Authorization"
-    return response
-
-
-def _note_route(response: Response) -> Response:
-    if rule := request.url_rule:
-        request.environ[NOTES]["route"] = rule.rule
     return response
 
 

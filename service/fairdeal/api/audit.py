@@ -33,6 +33,7 @@ class DiscloseRequest(TypedDict):
 class EraseRequest(TypedDict, total=False):
     player: Identifier
     reference: Identifier
+    account: Label
 
 
 _DEAL_QUERY, _ENTRY_QUERY = TypeAdapter(queries.DealQuery), TypeAdapter(queries.EntryQuery)
@@ -69,9 +70,9 @@ def disclose(caller: ApiKeyRow, id: str) -> Proof:
 @area.serves("POST /v1/audit/erase", ADMIN, privacy.Erased, body=_ERASE)
 def erase(caller: ApiKeyRow) -> privacy.Erased:
     """Remove a player's id, or a reference, from every table. Every proof still verifies."""
-    if not (body := read(_ERASE, read_json())):
+    if (body := read(_ERASE, read_json())).keys() <= {"account"}:
         raise Refusal(422, "invalid_request", "the body must have player or reference")
-    return privacy.erase(services().node, caller.account, body.get("player"), body.get("reference"))
+    return privacy.erase(services().node, caller.account, **body)
 
 
 @area.serves("GET /metrics", AUDITOR, "text/plain")

@@ -98,7 +98,7 @@ def _run(caller: ApiKeyRow, writes: Sequence[Write | Refusal], body: Any) -> lis
     shared, retry = services(), None
     if (key := request.environ.get("HTTP_IDEMPOTENCY_KEY")) is not None:
         if not 1 <= len(key) <= 255:
-            raise Refusal(422, "invalid_request", "Idempotency-Key must have 1 to 255 characters")
+            raise Refusal(422, "invalid_request", "Idempotency-Key must have 1 to 255 ASCII characters")
         retry = Retry.of(caller.account, key, json.dumps([request.path, body], sort_keys=True).encode())
     return shared.dealer.run(caller.account, writes, shared.base_url(), retry)
 

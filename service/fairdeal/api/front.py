@@ -12,7 +12,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from ..errors import Overloaded, Refusal
 from .limits import MAX_IN_FLIGHT
 from .logs import write_line
-from .messages import BODY_READ, problem_response
+from .messages import BODY, problem_response
 from .metrics import Metrics
 
 # What a route may add to its log line. Never its path: a deal's whole id is the permission to read it.
@@ -45,7 +45,7 @@ class Front:
             headers += [("X-Request-Id", request_id), ("X-Content-Type-Options", "nosniff")]
             if "Cache-Control" not in names:
                 headers.append(("Cache-Control", "no-store"))
-            if BODY_READ not in environ and _has_body(environ):
+            if BODY not in environ and _has_body(environ):
                 # The server may hang up on an unread body, so the caller must not send its next request here.
                 headers.append(("Connection", "close"))
             return start_response(status, headers, *error)

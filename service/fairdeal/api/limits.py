@@ -3,8 +3,8 @@
 import ipaddress
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 
 from ..errors import Overloaded, Refusal
 
@@ -14,6 +14,7 @@ MAX_IN_FLIGHT = 128
 
 _PUBLIC_AT_ONCE = 2
 _PUBLIC_WAITING = 32
+_PUBLIC_UPLOADS = 16
 _PUBLIC_PATIENCE = 2.0  # seconds
 _BURST = 5  # seconds' worth of the rate
 _REQUEST_WORTH = 0.0025  # seconds of CPU; a request that takes longer counts as several
@@ -28,16 +29,23 @@ class PublicShare:
         self._guard = threading.Lock()
         self._paid_until: dict[str, float] = {}  # when each address's allowance is whole again
         self._admitted = threading.Semaphore(_PUBLIC_AT_ONCE + _PUBLIC_WAITING)
+        self._uploads = threading.Semaphore(_PUBLIC_UPLOADS)
         self._working = threading.Semaphore(_PUBLIC_AT_ONCE)
 
     @contextmanager
-    def turn(self, address: str) -> Iterator[None]:
+    def turn(self, address: str, receive: Callable[[], object] | None) -> Iterator[None]:
+        """A body is received before the turn starts, so that a slow upload holds up nothing but uploads."""
         caller = _network(address)
         if self._paid_until.get(caller, 0) > time.monotonic() + _BURST:
             raise Refusal(
                 429, "rate_limited", f"without an API key, an address gets {self._rate} requests a second"
             )
-        with _one_of(self._admitted, 0), _one_of(self._working, _PUBLIC_PATIENCE):
+        with ExitStack() as places:
+            if receive:
+                places.enter_context(_one_of(self._uploads, 0))
+                receive()
+            places.enter_context(_one_of(self._admitted, 0))
+            places.enter_context(_one_of(self._working, _PUBLIC_PATIENCE))
             started = time.thread_time()
             try:
                 yield

@@ -2,7 +2,7 @@
 
 import json
 from http import HTTPStatus
-from typing import Any
+from typing import Any, cast
 
 import orjson
 from flask import Response, request
@@ -16,7 +16,7 @@ from ..protocol.errors import NotJson, Unreadable
 from .limits import MAX_BODY
 
 PROBLEM_TYPE = "application/problem+json"
-BODY_READ = "fairdeal.body_read"
+BODY = "fairdeal.body"
 
 
 class Problem(TypedDict):
@@ -29,17 +29,27 @@ class Problem(TypedDict):
     detail: str
 
 
+def receive(limit: int) -> bytes:
+    """The body. It is taken from the caller once, and then kept."""
+    environ = request.environ
+    if (data := environ.get(BODY)) is not None:
+        return cast(bytes, data)
+    data, declared = b"", request.content_length
+    # With no length declared, one byte more than the limit shows that there is too much.
+    wanted = limit + 1 if declared is None else declared if declared <= limit else 0
+    while len(data) < wanted and (chunk := request.stream.read(wanted - len(data))):
+        data += chunk
+    if max(declared or 0, len(data)) > limit:
+        raise Refusal(413, "too_large", f"the body must have at most {limit} bytes")
+    if len(data) < (declared or 0):
+        raise Refusal(400, "not_json", "the body is shorter than its Content-Length")
+    environ[BODY] = data
+    return data
+
+
 def read_json(limit: int = MAX_BODY) -> Any:
     """The body, whatever type it claims: `curl -d` says that it is a form. No body is `{}`."""
-    data = b""
-    if (declared := request.content_length or 0) <= limit:
-        while len(data) <= limit and (chunk := request.stream.read(limit + 1 - len(data))):
-            data += chunk
-    if max(declared, len(data)) > limit:
-        raise Refusal(413, "too_large", f"the body must have at most {limit} bytes")
-    if len(data) < declared:
-        raise Refusal(400, "not_json", "the body is shorter than its Content-Length")
-    request.environ[BODY_READ] = True
+    data = receive(limit)
     try:
         return parse_json(data) if data else {}
     except NotJson as error:
@@ -49,11 +59,12 @@ def read_json(limit: int = MAX_BODY) -> Any:
 
 
 def read_query(shape: TypeAdapter[Any]) -> Any:
-    """A parameter left empty, as a form sends it, is not given."""
+    """An empty bound or cursor is none. An empty filter is an error: it must not match everyone's deals."""
     for name, values in request.args.lists():
         if len(values) > 1:
             raise Refusal(422, "invalid_request", f"{quoted(name)} is given more than once")
-    return read(shape, {name: value for name, value in request.args.items() if value})
+    unbounded = [name for name in ("since", "until", "cursor") if request.args.get(name) == ""]
+    return read(shape, {name: value for name, value in request.args.items() if name not in unbounded})
 
 
 def json_response(value: object, status: int = 200, content_type: str = "application/json") -> Response:

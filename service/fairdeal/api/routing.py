@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 from flask import Blueprint, Response, request
@@ -10,7 +11,8 @@ from werkzeug.routing import PathConverter
 from ..errors import Refusal
 from ..storage.api_keys import ApiKeyRow, Role
 from .front import NOTES
-from .messages import json_response
+from .limits import MAX_VERIFY_BODY
+from .messages import json_response, receive
 from .services import services
 
 DEALER: tuple[Role, ...] = ("dealer",)
@@ -42,14 +44,17 @@ class Route:
     status: int = 200
 
     def __call__(self, **arguments: str) -> Response:
+        notes = request.environ[NOTES]
+        notes["route"] = self.rule
         if deal := arguments.get("id"):
-            request.environ[NOTES]["deal"] = deal[:8]
+            notes["deal"] = deal[:8]
         if not isinstance(self.access, str):
             result = self.view(authorise(self.access), **arguments)
         elif self.access == "open" or _caller():
             result = self.view(**arguments)
         else:
-            with services().public_share.turn(request.remote_addr or ""):
+            upload = partial(receive, MAX_VERIFY_BODY) if self.body else None
+            with services().public_share.turn(request.remote_addr or "", upload):
                 result = self.view(**arguments)
         return result if isinstance(result, Response) else json_response(result, self.status)
 

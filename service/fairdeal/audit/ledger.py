@@ -113,9 +113,11 @@ class Ledger:
     def replay(self, chain: Chain, seed: str | None) -> Deal:
         """Without the seed, only what is public in the result means anything."""
         steps = self._scratch.steps(chain)
-        commit: Commit = orjson.loads(next(steps)[1])
+        _, first = next(steps)
+        commit: Commit = orjson.loads(first)
         with about(f"deal {chain.id}, committed in entry {chain.idx}"):
             deal = Deal.begin(commit, seed or "")
+            deal.link(first)
             if seed and seed_hash(seed) != commit["server_seed_hash"]:
                 raise Violation("its server seed is not the one whose hash was committed to")
             if seed and deal.deck_root and deal.hidden.root.hex() != deal.deck_root:
@@ -123,7 +125,7 @@ class Ledger:
         for idx, body in steps:
             with about(f"deal {chain.id}, entry {idx}"):
                 _advance(deal, orjson.loads(body))
-        deal.last_hash = chain.leaf.hex()
+            deal.link(body)
         self._scratch.forget_steps(chain)
         self._unopened += not seed
         return deal

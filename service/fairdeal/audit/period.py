@@ -1,6 +1,7 @@
 """`since` and `until`, as people type them."""
 
 import re
+from contextlib import suppress
 from datetime import date
 
 from .. import clock
@@ -23,11 +24,12 @@ def _moment(name: str, typed: str) -> int:
     text = re.sub(
         r"(:[\d.]+) +([+-]?)(\d\d(:?\d\d)?)$", lambda m: f"{m[1]}{m[2] or '+'}{m[3]}", typed.strip()
     )
-    try:
-        return clock.from_text(re.sub(" ?(UTC|Z)$", "Z", text.upper()))
-    except (ValueError, OverflowError):
-        detail = f"{name} must be like 2026-01-31 or 2026-01-31T09:30:00+01:00, not {quoted(typed)}"
-        raise Refusal(422, "invalid_request", detail) from None
+    # Python would take any character for the T, and so read a count of milliseconds as a date.
+    if re.match(r"\d{4}-?\d\d-?\d\d($|[Tt ])", text):
+        with suppress(ValueError, OverflowError):
+            return clock.from_text(re.sub(" ?(UTC|Z)$", "Z", text.upper()))
+    detail = f"{name} must be like 2026-01-31 or 2026-01-31T09:30:00+01:00, not {quoted(typed)}"
+    raise Refusal(422, "invalid_request", detail)
 
 
 def _is_date(typed: str) -> bool:

@@ -26,10 +26,7 @@ def deal(client_seed: str | None) -> None:
     """Shuffle the 52-card deck, and deal the top two cards."""
     seed = client_seed or secrets.token_hex(16)
     with unchecked_node() as node:
-        if setup.set_up(node):
-            click.echo(
-                f"Started a log in {node.settings.data_dir}; `fairdeal api-key` makes its keys.", err=True
-            )
+        setup.make_ready(node)
         dealer = Dealer(node)
         committed = _write(dealer, Write("create", None, {"plan": [{"to": "player", "count": 2}]}))
         shuffle = {"client_seed": seed, "draw": {"count": 2}, "close": True}

@@ -11,6 +11,7 @@ from .. import clock
 from ..keys import Keyring, Secret
 from ..protocol.entries import Commit, Deck, Entry, deck_size
 from ..protocol.hidden import HiddenDeck, Opening
+from ..protocol.merkle import leaf_hash
 from ..protocol.rules import ENDED, DealState, Movement
 from ..protocol.stock import Shuffler, Stock, by_root, by_seed
 from ..storage.rows import DealRow
@@ -28,7 +29,8 @@ class Deal:
     state: DealState
     stock: Stock
     step: int = 0
-    last_hash: str = ""  # set by whoever has the bytes of the latest entry
+    last_hash: str = ""
+    logged: int = 0  # bytes, in all its entries
     abandoned: int = 0
     reason: str | None = None
     seed_is_public: bool = False
@@ -61,9 +63,8 @@ class Deal:
         held = dict(zip(secrets["positions"], secrets["held"], strict=True))
         mixed = bytes.fromhex(secrets["mix"])
         stock = Stock(_shuffler(seed, deck_root), secrets["undrawn"], secrets["first_order"], mixed, held)
-        return cls(
-            row, seed, public["deck"], deck_root, state, stock, row.step, public["prev"], row.abandoned
-        )
+        chain = row.step, public["prev"], public["logged"]
+        return cls(row, seed, public["deck"], deck_root, state, stock, *chain, row.abandoned)
 
     def advance(self, entry: Entry) -> list[Movement]:
         """Take the next entry, if the rules allow it."""
@@ -78,6 +79,11 @@ class Deal:
             self.public_deck = (self.seed_is_public and self._faces(self.stock.first_order)) or None
             self.reason = entry["reason"] if entry["type"] == "void" else None
         return movements
+
+    def link(self, body: bytes) -> None:
+        """Note the bytes of the entry just taken."""
+        self.last_hash = leaf_hash(body).hex()
+        self.logged += len(body)
 
     def to_row(self, secret: Secret) -> DealRow:
         state, row = self.state, self.row
@@ -134,7 +140,8 @@ class Deal:
     def _public(self) -> dict[str, Any]:
         rules = {name: getattr(self.state, name) for name in _AS_THEY_ARE}
         rules.update((name, sorted(getattr(self.state, name))) for name in _SETS)
-        return {"rules": rules, "deck": self.deck, "deck_root": self.deck_root, "prev": self.last_hash}
+        chain = {"prev": self.last_hash, "logged": self.logged}
+        return {"rules": rules, "deck": self.deck, "deck_root": self.deck_root, **chain}
 
 
 def unseal(row: DealRow, keyring: Keyring) -> Any:

@@ -4,13 +4,12 @@ The first try assumes the best: that the request is new, and that the log's key 
 of live deals are as they were. The commit checks all of that. No refusal is given on such a guess.
 """
 
-import time
 from collections.abc import Sequence
+from functools import partial
 
 from ..errors import Overloaded, Refusal
-from ..node import Node
+from ..node import Node, tries
 from ..storage import deals
-from ..storage.locks import PATIENCE
 from ..storage.log import Head
 from ..storage.rows import Change, Conflict
 from .replies import reply
@@ -29,19 +28,20 @@ class Dealer:
         self, account: str, writes: Sequence[Write | Refusal], base_url: str, retry: Retry | None = None
     ) -> list[Outcome]:
         """Each write succeeds or fails alone, and all that succeed are durable when this returns."""
-        node, head = self._node, None
+        node = self._node
+        recall = partial(retry.first_outcomes, node, base_url) if retry else lambda: None
         with self._turns.take(_subjects(account, writes)):
-            deadline = time.monotonic() + PATIENCE
-            while time.monotonic() < deadline:
+            head = node.witness() if len(writes) > 1 else None  # a batch is too much work to risk on a guess
+            for _ in tries():
+                if head and (first := recall()) is not None:
+                    return first
                 change, outcomes = self._work_out(account, writes, base_url, head)
                 refusals = [outcome.status for outcome in outcomes if isinstance(outcome, Refusal)]
                 if head or not refusals:
-                    # Looked up last: a twin that caused a refusal committed its record with its entries.
-                    if head and retry and (first := retry.first_outcomes(node, base_url)) is not None:
-                        return first
                     # A 409 is kept too, or a late twin could succeed after its sender was told no.
-                    if retry and (change.entries or 409 in refusals):
-                        change.request = retry.record(outcomes)
+                    if not change.entries and 409 not in refusals:
+                        return recall() or outcomes  # a twin may have landed meanwhile, and be the cause
+                    change.request = retry.record(outcomes) if retry else None
                     if self._commit(change):
                         return outcomes
                 head = node.witness()
@@ -68,8 +68,7 @@ class Dealer:
 
     def _commit(self, change: Change) -> bool:
         try:
-            if change.entries or change.request:
-                self._node.writer.commit(change)
+            self._node.writer.commit(change)
         except Conflict:
             return False
         return True

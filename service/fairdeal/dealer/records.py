@@ -1,6 +1,5 @@
 """A stored deal, read back from its entries: for a GET, a proof, or a reply that is owed again."""
 
-from collections.abc import Sequence
 from functools import cached_property
 from typing import cast
 
@@ -9,7 +8,7 @@ import orjson
 from ..errors import Refusal, Unfit
 from ..node import Node
 from ..protocol import merkle
-from ..protocol.entries import Commit, Entry
+from ..protocol.entries import Commit
 from ..protocol.errors import Violation
 from ..protocol.history import History
 from ..protocol.proof import FORMAT, LogEvidence, Proof
@@ -68,10 +67,17 @@ class Record:
         view["piles"] = history.piles(dict(zip(known, deal.faces_at(known), strict=True)))
         return view
 
-    def reply_to(self, first: int, last: int, base_url: str) -> DealReply:
-        """The reply to the request that made these steps."""
-        deal, drawn = replay(self._entries[: last + 1], self.seed, drawn_from=first)
-        return reply(deal, drawn, self.receipts[first : last + 1], base_url)
+    def replies(self, requests: dict[int, int], base_url: str) -> dict[int, DealReply]:
+        """The replies to past requests, in one replay. Each is given by its first step, and its last."""
+        deal, found = self._begin(), {}
+        for first, last in sorted(requests.items()):
+            drawn: list[DrawnCard] = []
+            for entry in self._entries[deal.step + 1 : last + 1]:
+                movements = deal.advance(entry)
+                if entry["type"] == "draw" and entry["step"] >= first:
+                    drawn += drawn_cards(deal, movements)
+            found[first] = reply(deal, drawn, self.receipts[first : last + 1], base_url)
+        return found
 
     def proof(self, seat: str | None = None) -> Proof:
         if seat is not None and seat not in self._history.state.ever_seated:
@@ -102,7 +108,13 @@ class Record:
 
     @cached_property
     def deal(self) -> Deal:
-        return replay(self._entries, self.seed)[0]
+        deal = self._begin()
+        for entry in self._entries[1:]:
+            deal.advance(entry)
+        return deal
+
+    def _begin(self) -> Deal:
+        return Deal.begin(cast(Commit, self._entries[0]), self.seed)
 
     def _log_evidence(self) -> LogEvidence:
         paths = [merkle.inclusion_spans(entry.idx, self._head.tree.size) for entry in self._stored]
@@ -116,18 +128,6 @@ class Record:
                 for entry, path in zip(self._stored, paths, strict=True)
             ],
         }
-
-
-def replay(
-    entries: Sequence[Entry], seed: str, drawn_from: int | None = None
-) -> tuple[Deal, list[DrawnCard]]:
-    """The deal after these entries, and the cards that were drawn from the step `drawn_from` on."""
-    deal, drawn = Deal.begin(cast(Commit, entries[0]), seed), []
-    for entry in entries[1:]:
-        movements = deal.advance(entry)
-        if entry["type"] == "draw" and drawn_from is not None and entry["step"] >= drawn_from:
-            drawn += drawn_cards(deal, movements)
-    return deal, drawn
 
 
 def _damaged() -> Unfit:

@@ -19,6 +19,9 @@ MAX_TTL = 7 * 24 * 3600
 MAX_BATCH = 256
 MAX_CARDS_A_BATCH = 16_384  # each may bring an opening of 2 kB to the reply
 
+# The reasons of the service's own voids. No dealer may hide one among them.
+EXPIRED, RECOVERED = "expired", "recovered"
+
 
 def _one_of(presets: dict[str, Any]) -> Any:
     def check(name: str) -> str:
@@ -171,6 +174,10 @@ def read_write(action: Action, deal: str | None, body: object) -> Write:
         _check_one_of(_ALTERNATIVES[action], request, "the body")
     if "draw" in request:
         _check_one_of(_ALTERNATIVES["draw"], request["draw"], "draw")
+    if request.get("reason") in (EXPIRED, RECOVERED):
+        raise Refusal(
+            422, "invalid_request", f"reason must not be {request['reason']}, which is the service's"
+        )
     if not 1 <= request.get("copies", 1) <= MAX_CARDS:
         raise Refusal(422, "deck_size", f"copies must be at least 1, and make at most {MAX_CARDS} cards")
     return Write(action, deal, request)

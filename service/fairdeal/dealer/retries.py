@@ -1,6 +1,7 @@
 """Idempotency. A record names the steps that a request made, and the reply is made again from the log,
 so it holds no card, sealed or not."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -37,11 +38,14 @@ class Retry(NamedTuple):
             return None
         if stored.fingerprint != self.fingerprint:
             raise Refusal(422, "idempotency_key_reused", "this Idempotency-Key was used for another request")
+        briefs, requests = orjson.loads(stored.outcomes), defaultdict[str, dict[int, int]](dict)
+        for brief in briefs:
+            if "deal" in brief:
+                requests[brief["deal"]][brief["first"]] = brief["last"]
+        replies = {deal: Record.find(node, deal).replies(made, base_url) for deal, made in requests.items()}
         return [
-            Refusal(*brief["refusal"])
-            if "refusal" in brief
-            else Record.find(node, brief["deal"]).reply_to(brief["first"], brief["last"], base_url)
-            for brief in orjson.loads(stored.outcomes)
+            replies[brief["deal"]][brief["first"]] if "deal" in brief else Refusal(*brief["refusal"])
+            for brief in briefs
         ]
 
 

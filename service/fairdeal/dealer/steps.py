@@ -4,6 +4,8 @@ import secrets
 from itertools import groupby
 from typing import Any, cast
 
+import orjson
+
 from .. import clock
 from ..games.decks import DECKS
 from ..games.plans import PLANS
@@ -13,12 +15,15 @@ from ..protocol.entries import Commit, Deck, Entry, Portion, Seat, deck_size
 from ..protocol.errors import BrokenRule, NotNow
 from ..protocol.hidden import HiddenDeck
 from ..protocol.receipt import Receipt
-from ..protocol.rules import Movement, check_deck_size, check_seeds
+from ..protocol.rules import ENDED, Movement, check_deck_size, check_seeds
 from ..protocol.shuffle import seed_hash
 from ..storage.rows import SignedEntry
 from . import requests
 from .deal import Deal
 from .replies import DrawnCard, drawn_cards
+
+# So that no deal can be padded until verifiers refuse its proof as too large.
+MAX_DEAL_BYTES = 4 * 2**20
 
 
 class Steps:
@@ -136,11 +141,13 @@ class Steps:
 
     def _sign(self, entry: Entry) -> None:
         signed = self._pen.sign(entry, self._time)
-        self.deal.last_hash = signed.leaf.hex()
+        self.deal.link(signed.body)
+        if self.deal.logged > MAX_DEAL_BYTES and self.deal.state.status not in ENDED:
+            raise NotNow("size_limit", f"a deal's entries have at most {MAX_DEAL_BYTES} bytes; end it")
         self.entries.append(signed)
-        self.receipts.append(
-            Receipt(entry=entry, key=self._pen.signer.key.text, signature=signed.signature.hex())
-        )
+        # From its bytes, as a repeated reply will have it.
+        key, signature = self._pen.signer.key.text, signed.signature.hex()
+        self.receipts.append(Receipt(entry=orjson.loads(signed.body), key=key, signature=signature))
 
 
 def _seats(requested: list[requests.SeatRequest], players: dict[str, str]) -> list[Seat]:

@@ -2,6 +2,9 @@
 
 import secrets
 import time
+from functools import partial
+
+from sqlalchemy import Connection
 
 from .. import clock
 from ..errors import Refusal
@@ -10,14 +13,14 @@ from ..protocol.encoding import quoted, sha256
 from ..protocol.shapes import check_label
 from ..storage import api_keys as stored
 from ..storage.api_keys import ApiKeyRow, Role
-from ..storage.rows import Change
+from ..storage.rows import Change, Conflict, SignedEntry
 
 TRUSTED_FOR = 2  # seconds for which a worker may go on accepting a revoked key
 
 
 def create(node: Node, account: str, role: Role) -> str:
     key, row = mint(account, role)
-    node.commit(lambda pen: with_keys(pen.change(), pen, [row]))
+    node.commit(lambda pen: pen.change(*_made(pen, [row]), also=partial(stored.add, rows=[row])))
     return key
 
 
@@ -32,10 +35,18 @@ def mint(account: str, role: Role) -> tuple[str, ApiKeyRow]:
     return key, ApiKeyRow(key_id, _hash(key), account, role, clock.now(), None)
 
 
-def with_keys(change: Change, pen: Pen, rows: list[ApiKeyRow]) -> Change:
-    change.entries += [pen.event(OPERATOR, "api_key_created", _subject(row)) for row in rows]
-    change.also = lambda connection: stored.add(connection, rows)
-    return change
+def create_first(node: Node, rows: list[ApiKeyRow]) -> bool:
+    """Whether they were added. Of nodes that start together, only one adds its keys."""
+
+    def add(connection: Connection) -> None:
+        if stored.every(connection):
+            raise Conflict
+        stored.add(connection, rows)
+
+    def work_out(pen: Pen) -> Change:
+        return pen.change() if node.database.read(stored.every) else pen.change(*_made(pen, rows), also=add)
+
+    return bool(node.commit(work_out).entries)
 
 
 def revoke(node: Node, key_or_id: str) -> str:
@@ -72,6 +83,10 @@ class Doorkeeper:
             return None
         self._known[key_hash] = row, now + TRUSTED_FOR
         return row
+
+
+def _made(pen: Pen, rows: list[ApiKeyRow]) -> list[SignedEntry]:
+    return [pen.event(OPERATOR, "api_key_created", _subject(row)) for row in rows]
 
 
 def _hash(key: str) -> str:

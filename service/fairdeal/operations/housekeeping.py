@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 from .. import clock
-from ..dealer.requests import Write
+from ..dealer.requests import EXPIRED, Write
 from ..dealer.retries import KEPT_FOR
 from ..dealer.work import Work
 from ..errors import Unavailable, Unfit
@@ -43,7 +43,7 @@ def expire_deals(node: Node) -> None:
         work = Work(node, node.pen(node.witness()), SYSTEM, {row.id: row for row in rows})
         for row in rows:
             try:
-                work.do(Write("void", row.id, {"reason": "expired"}))
+                work.do(Write("void", row.id, {"reason": EXPIRED}))
             except Unfit as error:  # one damaged row must not keep the rest alive
                 _logger.error("the deal of entry %s cannot expire: %s", row.idx, error)
         with suppress(Conflict):  # another worker voided one first

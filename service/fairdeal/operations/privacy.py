@@ -30,18 +30,18 @@ def disclose(node: Node, by: str, deal: str, reason: str) -> Proof:
     return proof
 
 
-def erase(node: Node, by: str, player: str | None, reference: str | None) -> Erased:
-    """The log says that it happened, not to whom."""
+def erase(
+    node: Node, by: str, player: str | None = None, reference: str | None = None, account: str | None = None
+) -> Erased:
+    """The log says that it happened, not to whom. Without `account`, the id goes from every account."""
     erased = Erased(seats=0, references=0)
 
     def remove(connection: Connection) -> None:
-        erased["seats"] = players.erase_player(connection, player) if player else 0
-        # A backend may have used a player's id as a reference too.
-        erased["references"] = sum(
-            players.erase_reference(connection, id) for id in (player, reference) if id
-        )
+        seats, references = players.erase_player(connection, player, account) if player else (0, 0)
+        references += players.erase_reference(connection, reference, account) if reference else 0
+        erased.update({"seats": seats, "references": references})
 
-    subject = {"what": "player" if player else "reference"}
+    subject = {"player": player is not None, "reference": reference is not None, "account": account}
     node.commit(lambda pen: pen.change(pen.event(by, "erased", subject), also=remove))
     node.database.purge_journal()
     return erased

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from ..dealer.requests import Write
+from ..dealer.requests import RECOVERED, Write
 from ..dealer.work import Work
 from ..errors import Refusal, Unfit
 from ..node import OPERATOR, SYSTEM, Node, Pen
@@ -47,7 +47,7 @@ def _start_again(node: Node) -> Recovery:
     head, mark = node.database.read(log.head), node.mark.read()
     lost = setup.lost_origin(node) or head.origin
     # Random, not counted: a count could be rolled back with everything else.
-    origin = setup.first_origin(head.origin or lost) + setup.RECOVERED + secrets.token_hex(6)
+    origin = setup.first_origin(head.origin or lost) + setup.RECOVERY_SUFFIX + secrets.token_hex(6)
     new = Pen.of(node.keyring.secrets[-1], origin)
     old = Pen.of(node.keyring.secret_of(VerifierKey.parse(head.key)), head.origin) if head.key else new
 
@@ -56,7 +56,7 @@ def _start_again(node: Node) -> Recovery:
     subject = {"key": new.signer.key.text, "lost_origin": lost, "kept": head.tree.size, "marked": marked}
     work = Work(node, new, SYSTEM, {row.id: row for row in live})
     for row in live:
-        work.do(Write("void", row.id, {"reason": "recovered"}))
+        work.do(Write("void", row.id, {"reason": RECOVERED}))
 
     def leave_the_lost_part(connection: Connection) -> None:
         if log.head(connection).tree.size != head.tree.size:

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import NamedTuple, get_args
 
 from ..errors import Unfit
@@ -14,7 +14,7 @@ from ..storage.rows import Conflict
 from . import api_keys
 
 FIRST_ACCOUNT = "house"
-RECOVERED = "/recovered-"
+RECOVERY_SUFFIX = "/recovered-"
 
 
 class Founding(NamedTuple):
@@ -36,15 +36,24 @@ def exclusively(node: Node) -> Iterator[None]:
 
 
 def set_up(node: Node) -> Founding | None:
+    """Make the node ready, and if its log has never had an API key, make one of each role."""
+    make_ready(node)
+    minted = {role: api_keys.mint(FIRST_ACCOUNT, role) for role in get_args(Role)}
+    if not api_keys.create_first(node, [row for _, row in minted.values()]):
+        return None
+    return Founding(node.witness().key, {role: key for role, (key, _) in minted.items()})
+
+
+def make_ready(node: Node) -> None:
     """Bring the schema up to date, and start a log if there has never been one. Then check the node."""
     with exclusively(node):
         _migrate(node)
-        founding = None if has_log(node) else _found(node)
+        if not has_log(node):
+            _start_log(node)
         check(node)
         if node.keyring.origin is None:
             node.keyring.origin = node.witness().origin
             node.keyring.save()
-    return founding
 
 
 def migrate(node: Node) -> bool:
@@ -62,18 +71,13 @@ def has_log(node: Node) -> bool:
     return schema.version(node.database) is not None and bool(node.database.read(log.keys))
 
 
-def _found(node: Node) -> Founding | None:
-    """None if another node got there first."""
+def _start_log(node: Node) -> None:
     origin = node.settings.origin or f"fairdeal.local/{secrets.token_hex(8)}"
     pen = Pen.of(node.keyring.secrets[-1] if node.keyring.secrets else node.keyring.add(), origin)
-    minted = {role: api_keys.mint(FIRST_ACCOUNT, role) for role in get_args(Role)}
     change = pen.change(pen.event(OPERATOR, "key_created", {"key": pen.signer.key.text}))
     change.key, change.next_key = "", pen.signer.key
-    try:
-        node.writer.commit(api_keys.with_keys(change, pen, [row for _, row in minted.values()]))
-    except Conflict:
-        return None
-    return Founding(pen.signer.key.text, {role: key for role, (key, _) in minted.items()})
+    with suppress(Conflict):  # another node got there first
+        node.writer.commit(change)
 
 
 def check_opens(node: Node) -> None:
@@ -101,7 +105,7 @@ def check(node: Node) -> None:
 
 def first_origin(origin: str) -> str:
     """A log's origin as it was before any recovery."""
-    return origin.partition(RECOVERED)[0]
+    return origin.partition(RECOVERY_SUFFIX)[0]
 
 
 def lost_origin(node: Node) -> str | None:

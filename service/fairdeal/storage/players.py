@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, Update, delete, select, update
 
 from . import tables
 
@@ -20,10 +20,21 @@ def of_deals(
     return found
 
 
-def erase_player(connection: Connection, player: str) -> int:
-    return connection.execute(delete(tables.players).where(_players.player == player)).rowcount
+def erase_player(connection: Connection, player: str, account: str | None) -> tuple[int, int]:
+    """How many seats held the id, and how many of those deals also had it as their reference."""
+    seats = _players.player == player
+    if account:
+        owner = select(_deals.account).where(_deals.idx == _players.deal).correlate(tables.players)
+        seats &= owner.scalar_subquery() == account
+    own_deals = _deals.idx.in_(select(_players.deal).where(seats).correlate(None))
+    references = connection.execute(_forgetting(player).where(own_deals)).rowcount
+    return connection.execute(delete(tables.players).where(seats)).rowcount, references
 
 
-def erase_reference(connection: Connection, reference: str) -> int:
-    erasing = update(tables.deals).where(_deals.reference == reference).values(reference=None)
-    return connection.execute(erasing).rowcount
+def erase_reference(connection: Connection, reference: str, account: str | None) -> int:
+    erasing = _forgetting(reference)
+    return connection.execute(erasing.where(_deals.account == account) if account else erasing).rowcount
+
+
+def _forgetting(reference: str) -> Update:
+    return update(tables.deals).where(_deals.reference == reference).values(reference=None)

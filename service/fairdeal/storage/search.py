@@ -1,9 +1,11 @@
 """The auditor's queries. A page costs the same however long the log is."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, case, func, select, tuple_
+from sqlalchemy import ColumnElement, Connection, Select, and_, case, func, select, tuple_
 
+from ..clock import DAY
 from . import log, tables
 from .rows import DealRow, EntryRow
 
@@ -18,6 +20,12 @@ _DEAL_FILTERS = {
     "reason": _deals.reason,
     "status": _deals.status,
     "account": _deals.account,
+}
+
+_GROUPS: dict[str, ColumnElement[Any]] = {
+    "account": _deals.account,
+    "table": _deals.table_name,
+    "day": _deals.created // DAY,
 }
 
 Period = tuple[int | None, int | None]  # from, and up to but not including
@@ -74,17 +82,18 @@ def find_entries(
     return list(map(EntryRow._make, connection.execute(query.order_by(order).limit(limit)).all()))
 
 
-def tally(connection: Connection, account: str | None, period: Period, day: int) -> list[Any]:
-    """Counts of deals, by account, table, day and void's reason."""
+def tally(connection: Connection, by: Sequence[str], account: str | None, period: Period) -> Iterator[Any]:
+    """Counts of deals, streamed group by group. A group has a row for each void's reason, commonest first."""
 
     def count(*conditions: ColumnElement[bool]) -> ColumnElement[int]:
-        return func.count(case((conditions[0] & conditions[-1], 1)))
+        return func.count(case((and_(*conditions), 1)))
 
-    closed = _deals.status == "closed"
-    groups = _deals.account, _deals.table_name, (_deals.created // day).label("day"), _deals.reason
+    closed, committed = _deals.status == "closed", func.count().label("committed")
+    groups = [_GROUPS[name].label(name) for name in by]
     query = select(
         *groups,
-        func.count().label("committed"),
+        _deals.reason,
+        committed,
         count(closed).label("closed"),
         count(_deals.status == "void").label("void"),
         count(_deals.status.in_(["committed", "dealing"])).label("live"),
@@ -93,7 +102,9 @@ def tally(connection: Connection, account: str | None, period: Period, day: int)
         count(closed, _deals.drawn == 0).label("closed_undrawn"),
         count(closed, _deals.plan_undrawn > 0).label("closed_plan_unfinished"),
     ).where(*_within(_deals.created, period), *([_deals.account == account] if account else []))
-    return list(connection.execute(query.group_by(*groups)).all())
+    query = query.group_by(*groups, _deals.reason).order_by(*groups, committed.desc())
+    with connection.execute(query, execution_options={"yield_per": 1000}) as rows:
+        yield from rows
 
 
 def count_commits(connection: Connection, account: str | None, period: Period) -> int:

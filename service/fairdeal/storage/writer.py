@@ -45,6 +45,8 @@ class Writer:
 
     def commit(self, change: Change) -> None:
         """Returns once the change is durable. Raises Conflict or Unavailable."""
+        if not (change.entries or change.request or change.also):
+            return
         if self.waiting >= MAX_WAITING:
             raise Overloaded("too many writes are waiting")
         job = _Job(change)
