@@ -82,7 +82,7 @@ class Node:
         """The log's committed head, held against the mark and then marked. Call it before telling of it."""
         mark = self.mark.read()
         head = self.database.read(log.head)
-        if (reached := head.checkpoint()) != mark:
+        if not (reached := head.checkpoint()) == mark == self.mark.durable:
             self.database.read(log.check_reaches, head, mark)
             self._pen_for(head)  # a log that is not ours must not become our mark
             self.mark.raise_to(reached, mark)

@@ -34,10 +34,11 @@ def receive(limit: int) -> bytes:
     environ = request.environ
     if (data := environ.get(BODY)) is not None:
         return cast(bytes, data)
-    data, declared = b"", request.content_length
+    length = environ.get("CONTENT_LENGTH", "")
+    data, declared = b"", int(length) if length.isdecimal() else None
     # With no length declared, one byte more than the limit shows that there is too much.
     wanted = limit + 1 if declared is None else declared if declared <= limit else 0
-    while len(data) < wanted and (chunk := request.stream.read(wanted - len(data))):
+    while len(data) < wanted and (chunk := environ["wsgi.input"].read(wanted - len(data))):
         data += chunk
     if max(declared or 0, len(data)) > limit:
         raise Refusal(413, "too_large", f"the body must have at most {limit} bytes")

@@ -1,5 +1,6 @@
 """Serving under granian: a parent that supervises, and workers that are each a whole node."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -55,7 +56,15 @@ def run(load: Callable[[], Any], host: str, port: int, workers: int, log_level: 
         workers_kill_timeout=_GRACE,
         log_level=LogLevels.error,
         log_dictconfig=logs.configuration(log_level),
-    ).serve(target_loader=load, wrap_loader=False)
+    ).serve(target_loader=partial(_settled, load), wrap_loader=False)
+
+
+def _settled(load: Callable[[], Any]) -> Any:
+    """What is loaded stays for good, and a request makes few cycles, so the collector can mostly rest."""
+    app = load()
+    gc.freeze()
+    gc.set_threshold(20_000)
+    return app
 
 
 def _start_worker(settings: Settings) -> Any:

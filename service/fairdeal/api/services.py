@@ -18,7 +18,11 @@ class Services:
         self.metrics = Metrics(node)
 
     def base_url(self) -> str:
-        return (self.node.settings.public_url or f"{request.scheme}://{request.host}").rstrip("/")
+        environ = request.environ
+        url = (
+            self.node.settings.public_url or f"{environ['wsgi.url_scheme']}://{environ.get('HTTP_HOST', '')}"
+        )
+        return url.rstrip("/")
 
 
 def services() -> Services:

@@ -1,28 +1,34 @@
 """Running a request: work it out, commit it, and if another got in first, work it out again.
 
-The first try assumes the best: that the request is new, and that the log's key and the account's count
-of live deals are as they were. The commit checks all of that. No refusal is given on such a guess.
+The first try assumes the best: that the request is new, and that the log's key, the account's count of live
+deals and a deal just made are as they were. The commit checks all of that. No refusal is given on a guess.
 """
 
+from collections import OrderedDict
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 
 from ..errors import Overloaded, Refusal
 from ..node import Node, tries
 from ..storage import deals
 from ..storage.log import Head
-from ..storage.rows import Change, Conflict
+from ..storage.rows import Change, Conflict, DealRow
 from .replies import reply
 from .requests import Write
 from .retries import Outcome, Retry
 from .turns import Turns
 from .work import Work
 
+# A deal's shuffle usually follows its commit at once, so a few small new rows are kept at hand, sealed.
+_REMEMBERED_DEALS, _REMEMBERED_BYTES = 256, 2048
+
 
 class Dealer:
     def __init__(self, node: Node) -> None:
         self._node = node
         self._turns = Turns()
+        self._just_made: OrderedDict[str, DealRow] = OrderedDict()
 
     def run(
         self, account: str, writes: Sequence[Write | Refusal], base_url: str, retry: Retry | None = None
@@ -52,7 +58,9 @@ class Dealer:
     ) -> tuple[Change, list[Outcome]]:
         node = self._node
         ids = {write.deal for write in writes if isinstance(write, Write) and write.deal}
-        rows = node.database.read(deals.by_id, ids) if ids else {}
+        rows = {id: row for id in ids if (row := self._just_made.pop(id, None)) and not head}
+        if ids - rows.keys():
+            rows = node.database.read(deals.by_id, ids)
         own = {id: row for id, row in rows.items() if row.account == account}
         work = Work(node, node.pen(head), account, own, head.live.get(account, 0) if head else 0)
         outcomes: list[Outcome] = []
@@ -71,6 +79,12 @@ class Dealer:
             self._node.writer.commit(change)
         except Conflict:
             return False
+        for row in change.deals.values():
+            if row.step == 0 and len(row.state or b"") < _REMEMBERED_BYTES:
+                self._just_made[row.id] = row
+                if len(self._just_made) > _REMEMBERED_DEALS:
+                    with suppress(KeyError):
+                        self._just_made.popitem(last=False)
         return True
 
 

@@ -7,7 +7,7 @@ order  = Fisher–Yates from the last index down, each index drawn from the word
 
 import struct
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import count
+from itertools import chain, count
 from typing import TypeVar
 
 from cryptography.hazmat.primitives.hashes import SHA256
@@ -46,7 +46,7 @@ class Stream:
     """An endless, repeatable source of indices."""
 
     def __init__(self, key: bytes, context: bytes) -> None:
-        self.words: Iterator[int] = (word for block in blocks(key, context) for word in _words(block))
+        self.words: Iterator[int] = chain.from_iterable(map(_words, blocks(key, context)))
 
     def below(self, n: int) -> int:
         """A uniform integer from 0 to n − 1."""

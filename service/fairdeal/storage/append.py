@@ -1,16 +1,18 @@
 """One transaction's worth of changes, written in a fixed, small number of statements."""
 
 import orjson
-from sqlalchemy import Connection, Table, update
+from sqlalchemy import Connection, Table, bindparam, update
 
 from . import tables
-from .bulk import Bulk
 from .log import Head, KeyRow
 from .rows import Change, Conflict, DealRow, EntryRow, RequestRow
+from .statements import Bulk, Compiled
 
 
 def _adding(table: Table, otherwise: str = "") -> Bulk:
-    return Bulk(f"INSERT INTO {table.name} SELECT * FROM {{rows}} {otherwise}", list(table.columns))
+    return Bulk(
+        f"INSERT INTO {table.name} SELECT * FROM {{rows}} {otherwise}", list(table.columns), plan_once=True
+    )
 
 
 _FIRST_MOVING = DealRow._fields.index("status")
@@ -27,7 +29,10 @@ _ADD_ENTRIES = _adding(tables.entries)
 _ADD_SPENT = _adding(tables.spent_hashes)
 _ADD_PLAYERS = _adding(tables.players, "WHERE true ON CONFLICT DO NOTHING")  # each round may name one again
 _ADD_KEYS = _adding(tables.signing_keys)
-_SET_HEAD = update(tables.head)
+_SET_HEAD = Compiled(
+    update(tables.head).values({c: bindparam(c.name) for c in tables.head.c if c.name != "id"}),
+    plan_once=True,
+)
 
 
 class Append:
@@ -83,16 +88,14 @@ class Append:
         _ADD_PLAYERS.run(connection, self._players)
         _ADD_KEYS.run(connection, self._keys)
         head = self._head
-        connection.execute(
-            _SET_HEAD,
-            {
-                "size": head.tree.size,
-                "frontier": b"".join(head.tree.roots),
-                "key": head.key,
-                "latest": head.latest,
-                "lag": head.lag,
-                "live": orjson.dumps(head.live).decode(),
-                "closed": head.closed,
-                "voided": head.voided,
-            },
+        _SET_HEAD.run(
+            connection,
+            size=head.tree.size,
+            frontier=b"".join(head.tree.roots),
+            key=head.key,
+            latest=head.latest,
+            lag=head.lag,
+            live=orjson.dumps(head.live).decode(),
+            closed=head.closed,
+            voided=head.voided,
         )

@@ -1,17 +1,19 @@
 """Connections and transactions. All that differs between SQLite and PostgreSQL in opening them is here."""
 
 import sqlite3
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from sqlalchemy import URL, Connection, Engine, QueuePool, create_engine, exc, make_url
+from sqlalchemy import URL, Connection, Engine, QueuePool, create_engine, event, exc, make_url
 
 from ..errors import Overloaded, Unavailable, Unfit
 from .locks import PATIENCE, FileLock
 from .rows import Conflict
+from .statements import send
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -81,16 +83,16 @@ class Database:
         # SQLite's own lock is polled with growing sleeps; the kernel's wakes the next writer at once.
         turn: AbstractContextManager[object] = self._lock or nullcontext()
         with self._connect(self._writer, turn) as connection:
-            connection.exec_driver_sql("BEGIN IMMEDIATE" if self.file else _POSTGRES_BEGIN)
+            send(connection, "BEGIN IMMEDIATE" if self.file else _POSTGRES_BEGIN)
             try:
                 yield connection
             except exc.OperationalError as error:
                 if getattr(error.orig, "sqlstate", None) == _LOCK_TIMEOUT:
-                    connection.rollback()
+                    send(connection, "ROLLBACK")
                     connection.exec_driver_sql(_POSTGRES_EVICT)
                 raise
             try:
-                connection.commit()
+                send(connection, "COMMIT")
             except exc.DBAPIError as error:
                 raise Unavailable(f"the database did not confirm the commit: {_cause(error)}") from None
             self._check_file()
@@ -140,10 +142,9 @@ class Database:
             options = {"creator": partial(_open_sqlite, self.file)}
         else:
             defaults = {name: value for name, value in _POSTGRES_OPTIONS.items() if name not in url.query}
-            # A prepared statement would outlive PgBouncer's loan of a connection.
             options = {"connect_args": {**defaults, "prepare_threshold": None}}
         try:
-            return create_engine(
+            engine = create_engine(
                 url,
                 isolation_level="AUTOCOMMIT",
                 poolclass=QueuePool,
@@ -158,6 +159,17 @@ class Database:
             raise Unfit(
                 "PostgreSQL needs the postgres extra: in the source, pip install '.[postgres]'"
             ) from None
+        if not self.file:
+            event.listen(engine, "connect", _allow_prepared_statements)
+        return engine
+
+
+def _allow_prepared_statements(connection: Any, _: object) -> None:
+    """Only those asked for, and not through a pooler, whose loan of a connection they would outlive."""
+    # A pooler makes up the process id that it announces.
+    if connection.execute("SELECT pg_backend_pid()").fetchone()[0] == connection.info.backend_pid:
+        connection.prepare_threshold = sys.maxsize
+    connection.rollback()
 
 
 def _parse(url: str) -> URL:

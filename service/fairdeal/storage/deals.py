@@ -6,11 +6,12 @@ from sqlalchemy import Connection, bindparam, delete, func, select, update
 
 from . import tables
 from .rows import DealRow, RequestRow
+from .statements import Compiled
 
 _deals, _spent, _requests = tables.deals.c, tables.spent_hashes.c, tables.requests.c
 
 _ALL = select(tables.deals)
-_ONE = _ALL.where(_deals.id == bindparam("id"))
+_ONE = Compiled(_ALL.where(_deals.id == bindparam("id")))
 _BY_ID = _ALL.where(_deals.id.in_(bindparam("ids", expanding=True)))
 _LAST_NUMBER = select(func.max(_deals.number)).where(
     _deals.account == bindparam("account"), _deals.table_name == bindparam("table")
@@ -24,10 +25,10 @@ _REQUEST = select(tables.requests).where(_requests.key == bindparam("key"))
 def by_id(connection: Connection, ids: Collection[str]) -> dict[str, DealRow]:
     possible = [id for id in ids if id.isascii() and id.isalnum()]  # a driver would choke on NUL
     if len(possible) == 1:  # the usual case, without the cost of expanding a list
-        found = connection.execute(_ONE, {"id": possible[0]})
+        found = _ONE.run(connection, id=possible[0])
     else:
-        found = connection.execute(_BY_ID, {"ids": possible})
-    return {row.id: row for row in map(DealRow._make, found.all())}
+        found = list(connection.execute(_BY_ID, {"ids": possible}).all())
+    return {row.id: row for row in map(DealRow._make, found)}
 
 
 def live(connection: Connection, expired_by: int | None = None, limit: int | None = None) -> list[DealRow]:

@@ -13,12 +13,12 @@ from ..protocol.errors import Violation
 from ..protocol.note import Checkpoint
 from . import tables
 from .rows import EntryRow
+from .statements import Compiled, send
 
 _entries, _keys, _checkpoints = tables.entries.c, tables.signing_keys.c, tables.checkpoints.c
 
-_HEAD = select(tables.head)
-_HEAD_LOCKED = _HEAD.with_for_update()
-_HASHES = select(_entries.idx, _entries.hashes).where(_entries.idx.in_(bindparam("indexes", expanding=True)))
+_HEAD = Compiled(select(tables.head), plan_once=True)
+_HEAD_LOCKED = Compiled(select(tables.head).with_for_update(), plan_once=True)
 _OF_DEAL = select(tables.entries).where(_entries.deal == bindparam("deal")).order_by(_entries.step)
 _KEYS = select(tables.signing_keys).order_by(_keys.event)
 
@@ -82,10 +82,9 @@ class Behind(Unfit):
 
 
 def head(connection: Connection, *, lock: bool = False) -> Head:
-    row = connection.execute(_HEAD_LOCKED if lock else _HEAD).first()
-    if row is None:
+    if not (rows := (_HEAD_LOCKED if lock else _HEAD).run(connection)):
         raise Behind("the database has no head row")
-    _, size, frontier, key, latest, lag, live, closed, voided = row
+    _, size, frontier, key, latest, lag, live, closed, voided = rows[0]
     tree = merkle.Frontier(size, merkle.split_hashes(frontier))
     return Head(tree, key, latest, lag, orjson.loads(live), closed, voided)
 
@@ -122,8 +121,9 @@ def nodes(connection: Connection, wanted: Iterable[merkle.Node]) -> dict[merkle.
     indexes = sorted(set(last_leaf.values()))
     stored: dict[int, list[bytes]] = {}
     for start in range(0, len(indexes), 1000):
-        found = connection.execute(_HASHES, {"indexes": indexes[start : start + 1000]})
-        stored.update((idx, merkle.split_hashes(hashes)) for idx, hashes in found.all())
+        listed = ",".join(f"{idx:d}" for idx in indexes[start : start + 1000])
+        found = send(connection, f"SELECT idx, hashes FROM entries WHERE idx IN ({listed})").fetchall()
+        stored.update((idx, merkle.split_hashes(hashes)) for idx, hashes in found)
     try:
         return {node: stored[leaf][node[0]] for node, leaf in last_leaf.items()}
     except LookupError:

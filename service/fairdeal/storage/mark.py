@@ -26,6 +26,7 @@ class HighWaterMark:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._file = FileLock(path)
+        self.durable: Checkpoint | None = None  # what this process last knew the disk to have reached
 
     def read(self) -> Checkpoint | None:
         try:
@@ -47,9 +48,10 @@ class HighWaterMark:
                 mark = self._read(descriptor)
                 if mark.size < reached.size if mark and mark.origin == reached.origin else mark == checked:
                     os.pwrite(descriptor, orjson.dumps(fields).ljust(_SECTOR - 1) + b"\n", 0)
-                    _sync(descriptor)
+            _sync(descriptor)  # outside the lock, which the next writer needs
             if mark is None:
                 sync_folder(self.path.parent)
+            self.durable = reached
         except OSError as error:
             raise Unavailable(f"the high-water mark {self.path} cannot be raised: {error.strerror}") from None
 

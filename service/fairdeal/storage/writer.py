@@ -7,7 +7,6 @@ holds gets Conflict, without failing the rest.
 import queue
 import threading
 import time
-from collections.abc import Sequence
 
 from ..errors import Overloaded, Unavailable
 from . import log
@@ -36,6 +35,7 @@ class Writer:
     def __init__(self, database: Database, mark: HighWaterMark, max_live: int) -> None:
         self._database, self._mark, self._max_live = database, mark, max_live
         self._waiting: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
+        self._closing = False
         self._thread = threading.Thread(target=self._run, name="writer", daemon=True)
         self._thread.start()
 
@@ -62,27 +62,26 @@ class Writer:
         self._thread.join()
 
     def _run(self) -> None:
-        while True:
-            taken = [self._waiting.get()]
-            taken += [self._waiting.get() for _ in range(self.waiting)]
-            now, group = time.monotonic(), []
-            for job in filter(None, taken):
-                if job.deadline < now:
-                    _finish([job], Overloaded("the write waited too long for its turn"))
-                else:
-                    group.append(job)
-            if group:
-                self._settle(group)
-            if None in taken:
-                return
+        while not self._closing:
+            if group := self._take([self._waiting.get()]):
+                self._settle(group, open_to_more=True)
 
-    def _settle(self, group: list[_Job]) -> None:
-        changes = [job.change for job in group]
+    def _take(self, taken: list[_Job | None]) -> list[_Job]:
+        """These jobs and all that are waiting, but for any whose caller has waited too long."""
+        taken += [self._waiting.get() for _ in range(self.waiting)]
+        self._closing |= None in taken
+        now, jobs = time.monotonic(), list(filter(None, taken))
+        _finish(
+            [job for job in jobs if job.deadline < now], Overloaded("the write waited too long for its turn")
+        )
+        return [job for job in jobs if job.deadline >= now]
+
+    def _settle(self, group: list[_Job], open_to_more: bool = False) -> None:
         try:
             try:
-                self._write(changes)
+                self._write(group, open_to_more)
             except ConnectionLost:
-                self._write(changes)
+                self._write(group, open_to_more)
         except (Conflict, Rejected) as refusal:
             if len(group) == 1:
                 _finish(group, refusal)
@@ -94,18 +93,20 @@ class Writer:
         else:
             _finish(group, None)
 
-    def _write(self, changes: Sequence[Change]) -> None:
+    def _write(self, group: list[_Job], open_to_more: bool) -> None:
         with self._database.transaction() as connection:
             head = log.head(connection, lock=True)
             # With the head locked nothing commits, so no mark can rightly be ahead of it.
             mark = self._mark.read()
-            if not any(change.lost_origin for change in changes):
+            if not group[0].change.lost_origin:
                 log.check_reaches(connection, head, mark)
+                if open_to_more:  # those that came while we waited for the lock
+                    group += self._take([])
             append = Append(head, self._max_live)
-            for change in changes:
-                append.add(change)
-                if change.also:
-                    change.also(connection)
+            for job in group:
+                append.add(job.change)
+                if job.change.also:
+                    job.change.also(connection)
             append.write(connection)
         self._mark.raise_to(head.checkpoint(), mark)
 
