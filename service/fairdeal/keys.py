@@ -10,7 +10,6 @@ is the newest. Each gives a signing key and a sealing key, by HKDF, and a sealed
 With a key for each deal, a sealed value opens in no other deal, and random nonces never near their limit.
 """
 
-import hmac
 import json
 import secrets
 from pathlib import Path
@@ -19,6 +18,7 @@ from typing import Literal
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.hmac import HMAC
 from cryptography.hazmat.primitives.kdf.hkdf import HKDFExpand
 from pydantic import TypeAdapter
 from typing_extensions import TypedDict
@@ -46,7 +46,7 @@ class Secret:
     def __init__(self, material: bytes) -> None:
         self.material = material
         self.id = self._derive(b"id")[_ID]
-        self._sealing_key = self._derive(b"sealing")
+        self._sealing_key = HMAC(self._derive(b"sealing"), SHA256())
 
     def signer(self, origin: str) -> Signer:
         return Signer(origin, self._derive(b"signing"))
@@ -62,7 +62,9 @@ class Secret:
             raise Unfit("a deal's sealed seed does not open: its row was changed") from None
 
     def _cipher(self, deal: str) -> AESGCM:
-        return AESGCM(hmac.digest(self._sealing_key, deal.encode(), "sha256"))
+        key = self._sealing_key.copy()
+        key.update(deal.encode())
+        return AESGCM(key.finalize())
 
     def _derive(self, purpose: bytes) -> bytes:
         return HKDFExpand(SHA256(), 32, b"fairdeal/v1/keys/" + purpose).derive(self.material)

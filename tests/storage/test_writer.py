@@ -2,14 +2,14 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from sqlalchemy import event, text
+from sqlalchemy import text
 
 from fairdeal import clock
 from fairdeal.dealer.requests import Write
 from fairdeal.dealer.work import Work
 from fairdeal.errors import Unavailable
 from fairdeal.operations import housekeeping
-from fairdeal.storage import deals
+from fairdeal.storage import deals, statements
 from fairdeal.storage.rows import Conflict
 from tests.support.api import TWO_CARDS
 from tests.support.site import wait_until
@@ -56,17 +56,25 @@ def test_one_failure_does_not_fail_the_rest(api):
     assert api.site.sql("SELECT count(*), sum(drawn) FROM deals") == [(2, 2)]
 
 
-def test_a_close_that_loses_its_race_never_sends_the_seed_to_the_database(api):
-    deal, sent = api.dealing(), []
+def test_a_close_that_loses_its_race_never_sends_the_seed_to_the_database(api, monkeypatch):
+    deal, sent, send = api.dealing(), [], statements.send
     close = worked_out(api.node, "close", deal)
     api.step(deal, "draw", moves=TWO_CARDS)
-    close.also = lambda connection: event.listen(
-        connection, "before_cursor_execute", lambda _, __, statement, *rest: sent.append(statement)
-    )
+    monkeypatch.setattr(statements, "send", lambda *call: (sent.append(call[1]), send(*call))[1])
     with pytest.raises(Conflict):
         api.node.writer.commit(close)
     assert any("UPDATE deals" in statement for statement in sent)
     assert not any("entries" in statement for statement in sent)
+
+
+def test_a_row_kept_at_hand_is_never_trusted_over_the_database(api):
+    shuffled, voided = api.create(), api.create()
+    with api.site.app() as other_worker:
+        other_worker.step(shuffled, "shuffle", client_seed="first")
+        other_worker.step(voided, "void", reason="misdeal")
+    assert api.step(shuffled, "draw", moves=TWO_CARDS)["step"] == 2
+    late = api.send("POST", f"/v1/deals/{voided['id']}/shuffle", json={"client_seed": "late"})
+    assert late.json()["code"] == "deal_ended"
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,10 @@ The first try assumes the best: that the request is new, and that the log's key,
 deals and a deal just made are as they were. The commit checks all of that. No refusal is given on a guess.
 """
 
+import threading
 from collections import OrderedDict
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 
 from ..errors import Overloaded, Refusal
@@ -21,27 +22,30 @@ from .turns import Turns
 from .work import Work
 
 # A deal's shuffle usually follows its commit at once, so a few small new rows are kept at hand, sealed.
-_REMEMBERED_DEALS, _REMEMBERED_BYTES = 256, 2048
+_REMEMBERED_DEALS, _REMEMBERED_BYTES = 1024, 2048
 
 
 class Dealer:
     def __init__(self, node: Node) -> None:
         self._node = node
         self._turns = Turns()
+        # Batches side by side would only trade the interpreter, and crowd out single requests.
+        self._batching = threading.Lock()
         self._just_made: OrderedDict[str, DealRow] = OrderedDict()
 
     def run(
         self, account: str, writes: Sequence[Write | Refusal], base_url: str, retry: Retry | None = None
     ) -> list[Outcome]:
         """Each write succeeds or fails alone, and all that succeed are durable when this returns."""
-        node = self._node
+        node, is_batch = self._node, len(writes) > 1
         recall = partial(retry.first_outcomes, node, base_url) if retry else lambda: None
         with self._turns.take(_subjects(account, writes)):
-            head = node.witness() if len(writes) > 1 else None  # a batch is too much work to risk on a guess
+            head = node.witness() if is_batch else None  # a batch is too much work to risk on a guess
             for _ in tries():
                 if head and (first := recall()) is not None:
                     return first
-                change, outcomes = self._work_out(account, writes, base_url, head)
+                with self._batching if is_batch else nullcontext():
+                    change, outcomes = self._work_out(account, writes, base_url, head)
                 refusals = [outcome.status for outcome in outcomes if isinstance(outcome, Refusal)]
                 if head or not refusals:
                     # A 409 is kept too, or a late twin could succeed after its sender was told no.
