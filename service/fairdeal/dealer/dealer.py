@@ -83,13 +83,16 @@ class Dealer:
             self._node.writer.commit(change)
         except Conflict:
             return False
-        for row in change.deals.values():
-            if row.step == 0 and len(row.state or b"") < _REMEMBERED_BYTES:
-                self._just_made[row.id] = row
-                if len(self._just_made) > _REMEMBERED_DEALS:
-                    with suppress(KeyError):
-                        self._just_made.popitem(last=False)
+        if len(change.deals) == 1:
+            self._remember(*change.deals.values())
         return True
+
+    def _remember(self, row: DealRow) -> None:
+        if row.step == 0 and len(row.state or b"") < _REMEMBERED_BYTES:
+            self._just_made[row.id] = row
+            if len(self._just_made) > _REMEMBERED_DEALS:
+                with suppress(KeyError):  # other threads emptied it
+                    self._just_made.popitem(last=False)
 
 
 def _subjects(account: str, writes: Sequence[Write | Refusal]) -> list[str]:

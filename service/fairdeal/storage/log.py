@@ -19,8 +19,8 @@ _entries, _keys, _checkpoints = tables.entries.c, tables.signing_keys.c, tables.
 
 _HEAD = Compiled(select(tables.head), plan_once=True)
 _HEAD_LOCKED = Compiled(select(tables.head).with_for_update(), plan_once=True)
-_OF_DEAL = select(tables.entries).where(_entries.deal == bindparam("deal")).order_by(_entries.step)
-_KEYS = select(tables.signing_keys).order_by(_keys.event)
+_OF_DEAL = Compiled(select(tables.entries).where(_entries.deal == bindparam("deal")).order_by(_entries.step))
+_KEYS = Compiled(select(tables.signing_keys).order_by(_keys.event), plan_once=True)
 
 
 @dataclass(slots=True)
@@ -131,7 +131,7 @@ def nodes(connection: Connection, wanted: Iterable[merkle.Node]) -> dict[merkle.
 
 
 def entries_of(connection: Connection, deal: int | None) -> list[EntryRow]:
-    return list(map(EntryRow._make, connection.execute(_OF_DEAL, {"deal": deal}).all()))
+    return list(map(EntryRow._make, _OF_DEAL.run(connection, deal=deal)))
 
 
 def entries_in(connection: Connection, span: range) -> list[EntryRow]:
@@ -141,7 +141,7 @@ def entries_in(connection: Connection, span: range) -> list[EntryRow]:
 
 def keys(connection: Connection) -> list[KeyRow]:
     """Every key that the log has had, oldest first."""
-    return list(map(KeyRow._make, connection.execute(_KEYS).all()))
+    return list(map(KeyRow._make, _KEYS.run(connection)))
 
 
 def last_checkpoint(connection: Connection) -> CheckpointRow | None:

@@ -11,7 +11,7 @@ from typing import Any
 import orjson
 from sqlalchemy import ClauseElement, Column, Connection, Dialect, LargeBinary, exc
 
-_SQLITE_ROWS = 256  # a statement; their values must stay under SQLite's limit on parameters
+_SQLITE_ROWS = 64  # a statement; the driver keeps one compiled for each count, with its last values
 
 
 def send(connection: Connection, sql: str, parameters: Any = (), plan_once: bool = False) -> Any:
