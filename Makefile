@@ -7,7 +7,7 @@ run: .venv/has-run
 	$(BIN)/fairdeal serve $(ARGS)
 
 test: .venv/has-test
-	$(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist loadfile -m "not slow" $(ARGS)
 
 lint: .venv/has-test .venv/has-lint
 	$(BIN)/ruff check .

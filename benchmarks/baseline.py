@@ -9,7 +9,7 @@ from functools import partial
 from flask import Flask, request
 from sqlalchemy import Column, Integer, MetaData, Table, Text, create_engine, event, insert
 
-from fairdeal.api import server
+from fairdeal.server.api import server
 
 rows = Table("rows", MetaData(), Column("id", Integer, primary_key=True), Column("body", Text))
 

@@ -1,10 +1,10 @@
 """Provably fair dealing. What is named here and in `fairdeal.client` is public; the rest is not."""
 
-from .games.calculator import shuffle
+from .errors import Unreadable
 from .games.hand import limit_hand
-from .protocol.errors import Unreadable
+from .protocol.calculator import shuffle
 from .protocol.proof import Evidence
-from .protocol.verify import Verdict
 from .verifier import verify
+from .verifier.checks import Verdict
 
 __all__ = ["Evidence", "Unreadable", "Verdict", "limit_hand", "shuffle", "verify"]

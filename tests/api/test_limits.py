@@ -15,9 +15,9 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 import fairdeal
-from fairdeal.api.limits import MAX_IN_FLIGHT
-from fairdeal.api.logs import JsonLines
-from fairdeal.dealer.dealer import Dealer
+from fairdeal.server.api.limits import MAX_IN_FLIGHT
+from fairdeal.server.api.logs import JsonLines
+from fairdeal.server.dealer.dealer import Dealer
 from tests.support.api import TWO_CARDS, seated
 from tests.support.site import Site, wait_until
 

@@ -5,7 +5,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
-import fairdeal.node
+import fairdeal.server.node
 from tests.support.api import TWO_CARDS
 from tests.support.site import wait_until
 
@@ -92,7 +92,7 @@ def test_a_late_retry_gets_the_first_reply_although_the_deal_has_moved_on(shared
 
 
 def test_a_request_slower_than_all_patience_is_still_answered_and_repeated(shared_api, monkeypatch):
-    monkeypatch.setattr(fairdeal.node, "PATIENCE", 0)
+    monkeypatch.setattr(fairdeal.server.node, "LOCK_TIMEOUT", 0)
     batch = {"requests": [{"path": "/v1/deals"}, {"path": "/v1/deals/none/close"}]}
     for path, body in [("/v1/batch", batch), ("/v1/deals", {})]:
         headers = fresh_key()

@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 import pytest
 
-from fairdeal.api.app import create_app
-from fairdeal.dealer.deal import Deal
-from fairdeal.protocol.tiles import tiles_of_level
+from fairdeal.protocol.v1.history import History
+from fairdeal.server.api.app import create_app
+from fairdeal.server.dealer.stored_state import secret_part
+from fairdeal.tlog.tiles import tiles_of_level
 from tests.support.api import seated
 from tests.support.leaks import Secrets, distinctive_deck, number_spellings, positions_told, spellings
 from tests.support.site import Site
@@ -146,7 +147,6 @@ def other_calls(log_size):
         "GET /log/tile/<path:tile>": [(f"/log/{tile}", None) for tile in tiles],
         "GET /static/<path:name>": [("/static/docs/start.js", None)],
         "GET /static/swagger-ui/<name>": [("/static/swagger-ui/index.css", None)],
-        "GET /static/verifier/<path:name>": [("/static/verifier/words.js", None)],
         "POST /v1/deals": [("/v1/deals", {"ttl": 0})],
         "POST /v1/audit/erase": [("/v1/audit/erase", {"player": "player-never-seen"})],
     }
@@ -328,11 +328,8 @@ def test_a_seed_that_reached_the_database_would_be_found(gathered, own_server):
 
 def test_an_unsealed_state_would_be_found(gathered):
     watched = find(gathered, "seed", "dealing")
-    commit, *later = (receipt["entry"] for receipt in watched.proof["receipts"])
-    deal = Deal.begin(commit, watched.secrets.seed)
-    for entry in later:
-        deal.advance(entry)
-    assert watched.secrets.found_in(json.dumps(deal.secrets()).encode()) == {"seed", "order"}
+    history = History([receipt["entry"] for receipt in watched.proof["receipts"]], watched.secrets.seed)
+    assert watched.secrets.found_in(json.dumps(secret_part(history.replay)).encode()) == {"seed", "order"}
 
 
 @pytest.mark.parametrize("torn", [False, True])

@@ -7,14 +7,13 @@ import threading
 import pytest
 
 from fairdeal import clock
-from fairdeal.audit.ledger import Ledger
-from fairdeal.errors import Unavailable
-from fairdeal.operations import rotation
-from fairdeal.protocol.errors import Violation
+from fairdeal.errors import Unavailable, Violation
 from fairdeal.protocol.receipt import sign_entry
-from fairdeal.protocol.signing import Signer, VerifierKey
-from fairdeal.storage.rows import Conflict
-from fairdeal.storage.scratch import open_scratch
+from fairdeal.server.operations import rotation
+from fairdeal.server.storage.rows import Conflict
+from fairdeal.tlog.signing import Signer, VerifierKey
+from fairdeal.verifier.audit.log_replay import LogReplay
+from fairdeal.verifier.audit.scratch import open_scratch
 from tests.support.ledger import deal_every_kind, drop_triggers, flaw, read_rows, sound, write_rows
 from tests.support.liar import HOUSE, STRANGER, TIME, Liar, classic, digest, entry_bytes, hand
 from tests.support.site import Site
@@ -32,7 +31,7 @@ def check_both_forms(site, name, *keys):
 
 def current_key(site):
     with site.node() as node:
-        return node.witness().key
+        return node.checked_head().key
 
 
 @pytest.mark.parametrize(
@@ -124,8 +123,8 @@ def test_a_forged_log_is_refused_even_if_it_hands_over_to_the_trusted_key(tmp_pa
     assert "forgery" in flaw(forged.run("audit", "check", keys_file=keys_file))
 
     with forged.node() as node:
-        pen = node.pen()
-        change = pen.change(pen.event("operator", "key_rotated", {"key": honest.verifier_key}))
+        active_key = node.active_key()
+        change = active_key.change(active_key.event("operator", "key_rotated", {"key": honest.verifier_key}))
         change.next_key = VerifierKey.parse(honest.verifier_key)
         node.writer.commit(change)
     assert "anyone could have" in flaw(forged.run("audit", "check", "--key", honest.verifier_key))
@@ -136,10 +135,13 @@ def test_a_false_face_in_a_secret_deal_is_caught_with_the_keys(tmp_path):
     with Site(tmp_path).init().app() as api:
         deal = api.step(api.dealing(reveal="cards"), "draw", moves=[{"to": "player", "count": 1}])
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr("fairdeal.dealer.deal.Deal.faces_at", lambda *_: ["Zz"])
+            patch.setattr("fairdeal.protocol.v1.replay.Replay.faces_at", lambda *_: ["Zz"])
             api.step(deal, "show", positions=[0])
         said = flaw(api.site.run("audit", "check"))
-    assert said == f"deal {deal['id']}, entry 8: position 0 is not the 'Zz' that it shows\n"
+    assert (
+        said
+        == f"deal {deal['id']}, committed in entry 5: position 0 was shown as 'Zz', and is another card\n"
+    )
 
 
 def test_a_history_rewritten_with_the_key_is_caught_by_a_checkpoint_kept_outside(tmp_path):
@@ -173,15 +175,15 @@ def event(name, **subject):
 def rebuild(*entries):
     """Each is an entry or its bytes, signed by the house, or a pair of one and its signer."""
     with open_scratch() as scratch:
-        ledger = Ledger(scratch, lambda key: key == HOUSE.key)
+        log = LogReplay(scratch, lambda key: key == HOUSE.key)
         for item in (event("key_created", key=HOUSE.key.text), *entries):
             entry, signer = item if isinstance(item, tuple) else (item, HOUSE)
             body = entry if isinstance(entry, bytes) else entry_bytes(entry)
-            ledger.add(body, sign_entry(body, signer))
-        for deal in (*ledger.take_ended(), *ledger.still_live()):
-            ledger.replay(*deal)
-        ledger.check_trusted()
-        return ledger.summary()
+            log.add(body, sign_entry(body, signer))
+        for deal in (*log.take_ended(), *log.still_live()):
+            log.replay(*deal)
+        log.check_trusted()
+        return log.summary()
 
 
 ROTATED = event("key_rotated", key=STRANGER.key.text)
@@ -191,13 +193,15 @@ COMMIT = Liar().entries[0]
 LIES = {
     "not the one whose hash": hand().close(server_seed=digest("another")).entries,
     "does not rebuild the deck": Liar(reveal="cards", deck_root=digest("stacked")).void().entries,
-    "entry 4: position 0 is not the 'Zz'": hand().show(0, face="Zz").close().entries,
-    "entry 2: the seed of 's1' does not match": Liar().shuffle(seeds=["mine", "two"]).entries,
+    "entry 1: position 0 was shown as 'Zz'": hand().show(0, face="Zz").close().entries,
+    "entry 1: the round of step 0: the seed of 's1' does not match": Liar()
+    .shuffle(seeds=["mine", "two"])
+    .entries,
     "entry 3: the plan gives": Liar(plan=[("s1", 1)]).shuffle().draw(s2=1).entries,
     "entry 2: this ending must give": Liar().void(server_seed=None).entries,
-    "committed in entry 1: deck and copies": Liar(copies=0).entries,
-    "entry 2: it does not name the hash": Liar().shuffle(prev=digest("other")).entries,
-    "entry 1: it is step 1": Liar(step=1).entries,
+    "entry 1: deck and copies": Liar(copies=0).entries,
+    "step 1 does not name the hash": Liar().shuffle(prev=digest("other")).entries,
+    "step 1 stands where step 0 should": Liar(step=1).entries,
     "entry 3: its deal": Liar().void().shuffle().entries,
     "entry 3: the id of deal": [*Liar().void().entries, COMMIT],
     "entry 2: the server seed of deal": [

@@ -4,10 +4,10 @@ from copy import deepcopy
 
 import pytest
 
-from fairdeal.audit.check import check_database
-from fairdeal.dealer.deal import Deal
-from fairdeal.protocol.errors import Violation
-from fairdeal.storage import deals, tables
+from fairdeal.errors import Violation
+from fairdeal.server.audit.check import check_database
+from fairdeal.server.dealer.deal import Deal
+from fairdeal.server.storage import deals, tables
 from tests.support.ledger import (
     cover_tracks,
     deal_every_kind,
@@ -233,8 +233,8 @@ def test_a_seal_that_is_missing_or_left_over(victim, name, sealed):
 def test_a_live_deck_stacked_by_someone_with_the_keys(victim):
     node, id = victim.node, victim.ids["live"]
     deal = Deal.load(node.database.read(deals.by_id, [id])[id], node.keyring)
-    deal.stock.undrawn.reverse()
-    victim.deal("live")["sealed"] = deal.to_row(node.pen().secret).sealed
+    deal.replay.stock.undrawn.reverse()
+    victim.deal("live")["sealed"] = deal.to_row(node.active_key().secret).sealed
     assert flaw(victim.check()).startswith(f"deal {id}: its sealed cards")
 
 

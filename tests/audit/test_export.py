@@ -8,9 +8,9 @@ from tlog_scales.backend import LocalBackend
 from tlog_scales.reader import TilesReader
 from tlog_scales.signing import Vkey
 
-from fairdeal.audit.export import _Tiler
-from fairdeal.protocol.merkle import Frontier, Tree, leaf_hash
-from fairdeal.protocol.tiles import join_bundle, split_bundle, tiles_of_level
+from fairdeal.server.audit.export import _Tiler
+from fairdeal.tlog.merkle import Frontier, Tree, leaf_hash
+from fairdeal.tlog.tiles import join_bundle, split_bundle, tiles_of_level
 from tests.support.ledger import deal_every_kind, drop_triggers, flaw, sound
 from tests.support.site import Site
 
@@ -32,7 +32,7 @@ def source(tmp_path_factory):
     """A site of 260 entries, with its export in `export`."""
     with Site(tmp_path_factory.mktemp("site")).init().app() as api:
         deal_every_kind(api)
-        hands, rest = divmod(260 - api.node.witness().tree.size, 4)
+        hands, rest = divmod(260 - api.node.checked_head().tree.size, 4)
         for _ in range(rest):
             api.create()
         api.hands(hands)

@@ -9,9 +9,9 @@ import pytest
 from sqlalchemy import event
 
 from fairdeal import clock
-from fairdeal.audit import report as reporting
-from fairdeal.audit.period import read_period
-from fairdeal.storage import search
+from fairdeal.server.reports import report as reporting
+from fairdeal.server.reports.period import read_period
+from fairdeal.server.storage import search
 from tests.support.api import TWO_CARDS, seated
 
 TUESDAY = clock.from_text("2031-03-04")
@@ -71,7 +71,7 @@ def test_every_filter_of_deals_and_every_pair(week):
 
 def test_every_filter_of_entries_and_every_pair(week):
     items = everything(week, "entries", limit=7)
-    assert [item["id"] for item in items] == list(range(week.node.witness().tree.size))
+    assert [item["id"] for item in items] == list(range(week.node.checked_head().tree.size))
     filters = {"deal": items[10]["entry"]["deal"], "type": "commit", "by": "rival"}
     for query in pairs(filters | {"since": "2031-03-05", "until": "2031-03-05"}):
         expected = [

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 import fairdeal
 from fairdeal.cli import main
 from fairdeal.cli.verify_sources import read_file
-from fairdeal.verifier.page import page
+from fairdeal.web.bundle import page
 from tests.support.liar import HOUSE, STRANGER, Liar, digest, hand, receipt
 
 DEAL = hand().close()

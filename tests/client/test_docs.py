@@ -12,7 +12,7 @@ import pytest
 import fairdeal
 from fairdeal import client
 from fairdeal.games.decks import DECKS
-from fairdeal.games.plans import PLANS
+from fairdeal.protocol.v1.plans import PLANS
 
 DOCS = Path(__file__).parents[2] / "docs"
 GAMES, PYTHON = ((DOCS / name).read_text(encoding="utf-8") for name in ("games.md", "python.md"))

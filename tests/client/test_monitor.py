@@ -9,12 +9,12 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from fairdeal.protocol.note import Checkpoint
-from fairdeal.protocol.signing import VerifierKey
+from fairdeal.tlog.note import Checkpoint
+from fairdeal.tlog.signing import VerifierKey
 from tests.support.site import Site, free_port
 
 
-class Front(BaseHTTPRequestHandler):
+class RequestMiddleware(BaseHTTPRequestHandler):
     """Passes each request to the site now behind the address, unless a reply is planted for its path."""
 
     def do_GET(self):
@@ -36,7 +36,7 @@ class Front(BaseHTTPRequestHandler):
 
 class Watched(HTTPServer):
     def __init__(self, folder):
-        super().__init__(("127.0.0.1", 0), Front)
+        super().__init__(("127.0.0.1", 0), RequestMiddleware)
         self.folder, self.planted, self.state = folder, {}, folder / "state"
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.site = Site(folder / "site", origin="deal.example/log").init()
@@ -159,7 +159,7 @@ def test_a_retired_key_cannot_extend_the_true_log(log):
     log.look()
     log.deal()
     with log.site.node() as node:
-        note = node.witness().checkpoint().sign(node.keyring.secrets[0].signer("deal.example/log"))
+        note = node.checked_head().checkpoint().sign(node.keyring.secrets[0].signer("deal.example/log"))
     log.plant("/log/checkpoint", note.encode())
     assert "had retired" in log.look(exits=1)
 
@@ -262,5 +262,5 @@ def test_a_real_server_with_the_default_state_and_none_of_the_servers_code(serve
             check=True,
         )
         assert expected in done.stdout
-        assert "fairdeal.client.monitor" in done.stderr and "sqlalchemy" not in done.stderr
+        assert "fairdeal.verifier.monitor" in done.stderr and "sqlalchemy" not in done.stderr
     assert list(tmp_path.glob(".local/state/fairdeal/*/checkpoint"))

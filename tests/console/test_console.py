@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from fairdeal import clock
 from fairdeal.games.cards import long_name
-from fairdeal.operations import api_keys, rotation
+from fairdeal.server.operations import api_keys, rotation
 from fairdeal.verifier import verify
 from tests.support.api import seated
 from tests.support.site import Site, wait_until

@@ -4,10 +4,10 @@ import json
 import re
 from collections import Counter, defaultdict
 
-from fairdeal.protocol.encoding import canonical
-from fairdeal.protocol.merkle import Frontier, leaf_hash
-from fairdeal.protocol.note import Checkpoint
-from fairdeal.protocol.signing import VerifierKey
+from fairdeal.encoding import canonical
+from fairdeal.tlog.merkle import Frontier, leaf_hash
+from fairdeal.tlog.note import Checkpoint
+from fairdeal.tlog.signing import VerifierKey
 
 
 def judge(site, memory):

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from fairdeal.protocol.note import Checkpoint
+from fairdeal.tlog.note import Checkpoint
 from tests.faults.clients import Memory
 from tests.faults.faults import limit_files
 from tests.faults.harness import Rig
@@ -43,9 +43,9 @@ def test_the_judge_sees_a_second_deal_and_a_fork(tmp_path):
         assert judge(site, memory) == []
 
         api.create()
-        head = api.node.witness()
+        head = api.node.checked_head()
         other = Checkpoint(head.origin, head.tree.size, bytes(32))
-        memory.checkpoints.add(other.sign(api.node.pen().signer))
+        memory.checkpoints.add(other.sign(api.node.active_key().signer))
     assert kinds_of(judge(site, memory)) == {"done twice, or never told", "fork"}
 
 

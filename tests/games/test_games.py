@@ -1,10 +1,10 @@
 import pytest
 
+from fairdeal.errors import BrokenRule
 from fairdeal.games.cards import LONG_NAMES, read_face
 from fairdeal.games.decks import DECKS
 from fairdeal.games.hand import discards, limit_hand
-from fairdeal.games.plans import PLANS
-from fairdeal.protocol.errors import BrokenRule
+from fairdeal.protocol.v1.plans import PLANS
 from tests.support.vectors import VECTORS
 
 

@@ -14,8 +14,8 @@ import psycopg
 import pytest
 
 import fairdeal
-from fairdeal.operations import setup
-from fairdeal.storage import locks, writer
+from fairdeal.server.operations import setup
+from fairdeal.server.storage import locks, writer
 from tests.faults.proxy import Proxy
 from tests.support.api import seated
 from tests.support.nodes import listens, own_copy_of_keys, own_folder, together
@@ -70,8 +70,8 @@ def test_racing_first_starts_never_overwrite_the_logs_key(cluster, tmp_path):
 
     assert site.run("migrate").exit_code == 0
     with ThreadPoolExecutor(start.parties) as pool:
-        (founding,) = filter(None, pool.map(set_up, range(start.parties)))
-    assert founding.verifier_key in site.run("init").output
+        (first_keys,) = filter(None, pool.map(set_up, range(start.parties)))
+    assert first_keys.verifier_key in site.run("init").output
 
 
 def test_nodes_on_different_machines_migrate_once(cluster, tmp_path):
@@ -238,7 +238,7 @@ def test_a_lock_that_a_frozen_neighbour_holds_gives_503_and_no_endless_wait(tmp_
         node.create()
         with monkeypatch.context() as hurried, (tmp_path / "data" / held).open() as neighbour:
             hurried.setattr(writer, "LONGEST_WAIT", 0.2)
-            hurried.setattr(locks, "PATIENCE", 0.2)
+            hurried.setattr(locks, "LOCK_TIMEOUT", 0.2)
             fcntl.flock(neighbour, fcntl.LOCK_EX)
             assert [node.send("POST", "/v1/deals", **request).status_code for _ in range(2)] == [503, 503]
             assert status(node) == (503 if held == "high-water" else 200)

@@ -7,9 +7,9 @@ import subprocess
 import pytest
 
 import fairdeal
-from fairdeal.protocol.note import Checkpoint
-from fairdeal.protocol.signing import VerifierKey
-from fairdeal.storage.writer import Writer
+from fairdeal.server.storage.writer import Writer
+from fairdeal.tlog.note import Checkpoint
+from fairdeal.tlog.signing import VerifierKey
 from tests.support.needs import need
 from tests.support.nodes import own_folder
 from tests.support.site import Site, free_port
@@ -77,10 +77,10 @@ def recoveries(api):
 def test_a_backup_from_between_commit_and_shuffle_never_deals_the_public_seed(site, backups, api):
     old_hand, deal, poker = api.hand(), api.create(), api.dealing(reveal="cards")
     backups.take()
-    kept, proof = api.node.witness().tree.size, api.proof(old_hand)
+    kept, proof = api.node.checked_head().tree.size, api.proof(old_hand)
     assert shuffle(api, deal).json()["server_seed"]
     lost_hand = api.hand()
-    lost_proof, lost_head = api.proof(lost_hand), api.node.witness()
+    lost_proof, lost_head = api.proof(lost_hand), api.node.checked_head()
     backups.restore()
 
     assert shuffle(api, deal).status_code == api.send("POST", "/v1/deals", json={}).status_code == 503
@@ -166,7 +166,7 @@ def test_a_file_swapped_under_a_running_node_takes_no_write(tmp_path):
 
 
 def test_the_same_backup_restored_twice_gets_a_third_origin(site, backups, api):
-    deal, origins = api.create(), {api.node.witness().origin}
+    deal, origins = api.create(), {api.node.checked_head().origin}
     backups.take()
     for _ in range(2):
         api.hand()

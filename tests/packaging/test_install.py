@@ -16,7 +16,7 @@ from tests.support.needs import need
 from tests.support.site import Server, Site
 
 CHECKOUT = Path(__file__).parents[2]
-STATIC = CHECKOUT / "service/fairdeal/api/static"
+STATIC = CHECKOUT / "service/fairdeal/web/console"
 # Without PYTHONPATH, which could lead to the checkout.
 VARIABLES = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
 
@@ -113,7 +113,7 @@ def test_it_migrates_serves_and_deals(program, tmp_path):
             links = re.findall(r'(?:src|href)="(static/[^"]+)"', fetched(page).text)
             assert links and all(fetched(urljoin(page, link)).content for link in links)
         for file in STATIC.rglob("*.*"):
-            assert fetched(f"/static/{file.relative_to(STATIC)}").content == file.read_bytes()
+            assert fetched(f"/static/console/{file.relative_to(STATIC)}").content == file.read_bytes()
 
     dealt = fairdeal(program, site, "deal")
     assert dealt.returncode == 0, dealt.stderr

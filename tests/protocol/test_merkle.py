@@ -2,11 +2,11 @@ from base64 import b64decode
 
 import pytest
 
-from fairdeal.protocol import merkle
-from fairdeal.protocol.errors import Unreadable, Violation
-from fairdeal.protocol.note import Checkpoint
-from fairdeal.protocol.signing import VerifierKey
-from fairdeal.protocol.tiles import Tile, join_bundle, split_bundle, tile_reader, tiles_of_level
+from fairdeal.errors import Unreadable, Violation
+from fairdeal.tlog import merkle
+from fairdeal.tlog.note import Checkpoint
+from fairdeal.tlog.signing import VerifierKey
+from fairdeal.tlog.tiles import Tile, join_bundle, split_bundle, tile_reader, tiles_of_level
 from tests.support.vectors import outside
 
 LEAVES = [merkle.leaf_hash(str(number).encode()) for number in range(70_000)]

@@ -1,8 +1,8 @@
 import pytest
 
-from fairdeal.protocol.errors import Violation
-from fairdeal.protocol.note import Checkpoint, open_note, sign_note
-from fairdeal.protocol.signing import Signer, VerifierKey
+from fairdeal.errors import Violation
+from fairdeal.tlog.note import Checkpoint, open_note, sign_note
+from fairdeal.tlog.signing import Signer, VerifierKey
 from tests.support.vectors import outside
 
 SIGNER = Signer("log.example", bytes(32))

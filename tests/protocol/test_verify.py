@@ -3,10 +3,10 @@ import rfc8785
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fairdeal.protocol.encoding import MAX_NUMBER, canonical
-from fairdeal.protocol.errors import Unreadable
+from fairdeal.encoding import MAX_NUMBER, canonical
+from fairdeal.errors import Unreadable
 from fairdeal.protocol.proof import read_evidence, read_proof
-from fairdeal.protocol.verify import CHECKS, verify
+from fairdeal.verifier.checks import CHECKS, verify
 from tests.support.vectors import VECTORS, ours
 
 TWO_CARDS = (VECTORS / "proofs/two-cards.json").read_text()

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from fairdeal.audit.dealt import FirstShuffle, first_shuffles
 from fairdeal.games.decks import DECKS
+from fairdeal.server.audit.dealt import FirstShuffle, first_shuffles
 from fairdeal.stats import log, report
 from fairdeal.stats.dealer import SHUFFLES
 from tests.stats.calibration import numpy_shuffle

@@ -2,7 +2,7 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
-from fairdeal.storage import tables
+from fairdeal.server.storage import tables
 
 
 def test_the_migrations_make_the_tables_that_the_code_uses(site):

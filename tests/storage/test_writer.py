@@ -5,21 +5,21 @@ import pytest
 from sqlalchemy import text
 
 from fairdeal import clock
-from fairdeal.dealer.requests import Write
-from fairdeal.dealer.work import Work
 from fairdeal.errors import Unavailable
-from fairdeal.operations import housekeeping
-from fairdeal.storage import deals, statements
-from fairdeal.storage.rows import Conflict
+from fairdeal.server.dealer.changes import ChangeBuilder
+from fairdeal.server.dealer.requests import Write
+from fairdeal.server.operations import housekeeping
+from fairdeal.server.storage import deals, statements
+from fairdeal.server.storage.rows import Conflict
 from tests.support.api import TWO_CARDS
 from tests.support.site import wait_until
 
 
 def worked_out(node, action, deal=None, **body):
     rows = node.database.read(deals.by_id, [deal["id"]]) if deal else {}
-    work = Work(node, node.pen(), "house", rows)
-    work.do(Write(action, deal and deal["id"], body))
-    return work.change
+    builder = ChangeBuilder(node, node.active_key(), "house", rows)
+    builder.add(Write(action, deal and deal["id"], body))
+    return builder.change
 
 
 def commit_as_one_group(node, changes):
@@ -47,7 +47,7 @@ def test_what_is_waiting_shares_one_transaction(api):
 
 def test_one_failure_does_not_fail_the_rest(api):
     node, deal = api.node, api.dealing()
-    broken = node.pen().change(also=lambda connection: connection.execute(text("DELETE FROM entries")))
+    broken = node.active_key().change(also=lambda connection: connection.execute(text("DELETE FROM entries")))
     draws = [worked_out(node, "draw", deal, moves=TWO_CARDS) for _ in range(2)]
     errors = commit_as_one_group(node, [draws[0], broken, worked_out(node, "create"), draws[1]])
     assert errors[0] is errors[2] is None

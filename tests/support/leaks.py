@@ -7,8 +7,8 @@ import secrets
 import struct
 from contextlib import suppress
 
-from fairdeal.protocol.hidden import HiddenDeck
-from fairdeal.protocol.history import History
+from fairdeal.protocol.v1.hidden import HiddenDeck
+from fairdeal.protocol.v1.history import History
 
 SIZE = 24
 _RUN = 8  # this many card numbers in a row do not turn up by chance
@@ -34,10 +34,11 @@ class Secrets:
     """Of a deal with a distinctive deck. They are known only afterwards, from a proof with the seed."""
 
     def __init__(self, proof):
-        history = History([receipt["entry"] for receipt in proof["receipts"]])
+        entries = [receipt["entry"] for receipt in proof["receipts"]]
+        self.seed = proof["server_seed"] or entries[-1]["server_seed"]
+        history = History(entries, self.seed)
         self.id, self.deck = history.commit["deal"], history.commit["deck"]["cards"]
-        self.seed = proof["server_seed"] or history.published_seed
-        self.faces, order = history.faces(self.seed)
+        self.faces, order = history.faces, history.replay.shuffled_deck()
         self.orders, self.salts = [[self.deck.index(face) for face in order]] if order else [], {}
         if history.commit["reveal"] == "cards":
             hidden = HiddenDeck(self.seed, SIZE)

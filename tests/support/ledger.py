@@ -2,10 +2,11 @@
 
 import orjson
 
-from fairdeal.operations import api_keys
-from fairdeal.operations.housekeeping import save_checkpoint
-from fairdeal.protocol.merkle import leaf_hash
-from fairdeal.storage import log, tables
+from fairdeal.protocol.log import Head
+from fairdeal.server.operations import api_keys
+from fairdeal.server.operations.housekeeping import save_checkpoint
+from fairdeal.server.storage import tables
+from fairdeal.tlog.merkle import leaf_hash
 from tests.support.api import TWO_CARDS, seated
 
 
@@ -62,7 +63,7 @@ def write_rows(node, rows):
 
 def cover_tracks(rows):
     """All that someone without the key can do: make the indexes, hashes, deals and head fit the entries."""
-    head, deals, moved = log.Head(), {deal["idx"]: deal for deal in rows["deals"]}, {}
+    head, deals, moved = Head(), {deal["idx"]: deal for deal in rows["deals"]}, {}
     for idx, entry in enumerate(rows["entries"]):
         if entry["type"] == "commit":
             moved[entry["deal"]] = idx

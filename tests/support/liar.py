@@ -7,13 +7,13 @@ import json
 from copy import deepcopy
 from hashlib import sha256
 
+from fairdeal.encoding import to_base64
 from fairdeal.games.decks import DECKS
-from fairdeal.protocol import merkle
-from fairdeal.protocol.encoding import to_base64
-from fairdeal.protocol.hidden import HiddenDeck
-from fairdeal.protocol.note import sign_note
 from fairdeal.protocol.shuffle import NO_MIX, cut_slots, mix, shuffle_cards
-from fairdeal.protocol.signing import Signer
+from fairdeal.protocol.v1.hidden import HiddenDeck
+from fairdeal.tlog import merkle
+from fairdeal.tlog.note import sign_note
+from fairdeal.tlog.signing import Signer
 
 ORIGIN = "liar.example/log"
 HOUSE = Signer(ORIGIN, bytes(32))

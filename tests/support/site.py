@@ -12,11 +12,11 @@ import httpx
 from click.testing import CliRunner
 from sqlalchemy import MetaData, select, text
 
-from fairdeal.api.app import create_app
 from fairdeal.cli import main
-from fairdeal.node import Node
-from fairdeal.operations import api_keys, setup
-from fairdeal.settings import Settings
+from fairdeal.server.api.app import create_app
+from fairdeal.server.node import Node
+from fairdeal.server.operations import api_keys, setup
+from fairdeal.server.settings import Settings
 from tests.support.api import Api
 
 

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import fairdeal
-from fairdeal.protocol.encoding import to_base64
+from fairdeal.encoding import to_base64
 from tests.support.needs import need
 
 

@@ -3,7 +3,7 @@
 import json
 from copy import deepcopy
 
-from fairdeal.protocol import merkle
+from fairdeal.tlog import merkle
 from tests.support.liar import STRANGER, Liar, digest, entry_bytes, log_evidence, receipt
 
 SEATS = ["s1", "s2", "s3"]

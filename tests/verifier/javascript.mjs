@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 
-import { Unreadable, verify } from "../../service/fairdeal/verifier/web/fairdeal.js";
+import { Unreadable, verify } from "../../service/fairdeal/web/package/fairdeal.js";
 
 const AT_ONCE = 64;
 

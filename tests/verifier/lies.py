@@ -4,11 +4,11 @@ Each lie is (name, words that Python's explanation must have, proof, and perhaps
 words show that it is caught for the right reason. A Liar stands for its own proof.
 """
 
-from fairdeal.protocol import merkle
-from fairdeal.protocol.encoding import MAX_NUMBER, to_base64, u32
-from fairdeal.protocol.hidden import HiddenDeck
-from fairdeal.protocol.note import sign_note
-from fairdeal.protocol.signing import Signer, VerifierKey
+from fairdeal.encoding import MAX_NUMBER, to_base64, u32
+from fairdeal.protocol.v1.hidden import HiddenDeck
+from fairdeal.tlog import merkle
+from fairdeal.tlog.note import sign_note
+from fairdeal.tlog.signing import Signer, VerifierKey
 from tests.support.liar import (
     HOUSE,
     ORIGIN,

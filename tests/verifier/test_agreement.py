@@ -5,7 +5,7 @@ import random
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
-from fairdeal.protocol.verify import CHECKS
+from fairdeal.verifier.checks import CHECKS
 from tests.verifier import generate
 from tests.verifier.both import cause, facts, in_javascript, in_python, outcome
 

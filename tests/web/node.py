@@ -5,7 +5,7 @@ from pathlib import Path
 from tests.support.needs import need
 
 HERE = Path(__file__).parent
-WEB = HERE.parents[1] / "service" / "fairdeal" / "verifier" / "web"
+WEB = HERE.parents[1] / "service" / "fairdeal" / "web" / "package"
 
 
 def run_js(body, given=None):

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 
-import { DECKS } from "../../service/fairdeal/verifier/web/cards.js";
-import { Player, verify } from "../../service/fairdeal/verifier/web/fairdeal.js";
+import { DECKS } from "../../service/fairdeal/web/package/cards.js";
+import { Player, verify } from "../../service/fairdeal/web/package/fairdeal.js";
 import { Dealer, OPERATOR, Signer, failureOf, hash } from "./support.mjs";
 
 const keys = [OPERATOR.key];

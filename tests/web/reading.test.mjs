@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 
-import { Unreadable, verify } from "../../service/fairdeal/verifier/web/fairdeal.js";
-import { canonical } from "../../service/fairdeal/verifier/web/json.js";
+import { Unreadable, verify } from "../../service/fairdeal/web/package/fairdeal.js";
+import { canonical } from "../../service/fairdeal/web/package/json.js";
 import { Dealer, playerOf, proofOf } from "./support.mjs";
 
 const proof = proofOf("unicode-seed-and-faces");

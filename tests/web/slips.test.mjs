@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 
-import { DECKS, longName, readFace } from "../../service/fairdeal/verifier/web/cards.js";
-import { verify } from "../../service/fairdeal/verifier/web/fairdeal.js";
-import { readSightings } from "../../service/fairdeal/verifier/web/page/typed.js";
+import { DECKS, longName, readFace } from "../../service/fairdeal/web/package/cards.js";
+import { verify } from "../../service/fairdeal/web/package/fairdeal.js";
+import { readSightings } from "../../service/fairdeal/web/verify/typed.js";
 import { Dealer, OPERATOR, failureOf, hash, playerOf, proofOf } from "./support.mjs";
 
 const saw = (pile, faces, round = 0) => ({ saw: [{ pile, faces, round }] });

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from fairdeal.verifier.page import content_security_policy, page
+from fairdeal.web.bundle import content_security_policy, page
 from tests.web.visitor import CONSISTENT, UNREADABLE, proof_of
 
 PROOF = proof_of("two-cards")

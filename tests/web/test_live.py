@@ -3,7 +3,7 @@
 import json
 
 from fairdeal.verifier import verify
-from fairdeal.verifier.page import page
+from fairdeal.web.bundle import page
 from tests.support.api import TWO_CARDS, seated
 from tests.web.visitor import CONSISTENT, PERSONAL, SLIP
 

@@ -6,8 +6,8 @@ import subprocess
 import pytest
 
 from fairdeal.games.decks import DECKS
-from fairdeal.games.plans import PLANS
-from fairdeal.verifier.page import module
+from fairdeal.protocol.v1.plans import PLANS
+from fairdeal.web.bundle import module
 from tests.support.needs import need
 from tests.support.vectors import outside
 from tests.web.node import HERE, WEB, run_js

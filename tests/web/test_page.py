@@ -5,7 +5,7 @@ import json
 import pytest
 
 from fairdeal.games.decks import DECKS
-from fairdeal.verifier.page import page
+from fairdeal.web.bundle import page
 from tests.support.vectors import ours
 from tests.web.node import run_js
 from tests.web.visitor import CASES, CONSISTENT, PERSONAL, SLIP, UNREADABLE, Visitor, proof_of

@@ -13,11 +13,13 @@ import click
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from .. import clock
-from ..errors import Unavailable
-from ..protocol.errors import Violation
-from ..protocol.shapes import check_label
-from ..protocol.signing import VerifierKey
+from fairdeal import clock
+from fairdeal.errors import Unavailable, Violation
+from fairdeal.protocol.shapes import check_label
+from fairdeal.tlog.signing import VerifierKey
+from fairdeal.verifier.audit.export import check_export
+from fairdeal.verifier.audit.log_replay import CheckSummary
+
 from . import audit_view
 
 
@@ -54,37 +56,29 @@ def check(folder: Path | None, key: VerifierKey | None, checkpoint: TextIO | Non
     It changes nothing, and may run beside a server. Exit 0 if all is sound; else 1, with the first bad
     entry or deal. An export needs --key; for a database, the keys file will do.
     """
-    from ..audit.check import check_database
-    from ..audit.export import check_export
-    from ..operations import setup
-    from ..storage import schema
-    from .node import unchecked_node
-
     seen = checkpoint.read(2**20) if checkpoint else None
     try:
         if folder is None:
-            with unchecked_node() as node, _progress("Checking") as progress:
-                if schema.version(node.database) != schema.latest_version():
-                    setup.check_opens(node)
-                sound = check_database(node, key, seen, progress)
+            summary = _check_database(key, seen)
         elif key is None:
             raise click.UsageError("an export needs --key: anyone can sign a log that agrees with itself")
         else:
             with _progress("Checking") as progress:
-                sound = check_export(folder, key, seen, progress)
+                summary = check_export(folder, key, seen, progress)
     except Violation as flaw:
         click.echo(f"NOT SOUND: {flaw}")
         sys.exit(1)
     except Unavailable as error:
         raise click.ClickException(str(error)) from None
-    click.echo("\n".join(audit_view.soundness(sound, of_database=folder is None)))
+    click.echo("\n".join(audit_view.soundness(summary, of_database=folder is None)))
 
 
 @audit.command()
 @click.argument("folder", type=click.Path(path_type=Path))
 def export(folder: Path) -> None:
     """Write the whole log to FOLDER, which is new or empty, for an auditor to check elsewhere."""
-    from ..audit.export import export
+    from fairdeal.server.audit.export import export
+
     from .node import open_node
 
     with open_node() as node, _progress("Exporting") as progress:
@@ -101,8 +95,9 @@ def export(folder: Path) -> None:
 @click.option("--json", "as_json", is_flag=True, help="Print the whole report, as the API gives it.")
 def report(account: str | None, since: str | None, until: str | None, as_json: bool) -> None:
     """Sum up the deals, and how they were abandoned. Exit 1 if the totals do not reconcile."""
-    from ..audit.report import ReportQuery, report
-    from ..operations import setup
+    from fairdeal.server.operations import setup
+    from fairdeal.server.reports.report import ReportQuery, report
+
     from .node import unchecked_node
 
     asked = {"account": account, "since": since, "until": until}
@@ -137,7 +132,7 @@ def monitor(url: str, key: VerifierKey, state: Path, every: int | None) -> None:
     Exit 0 if so; 1 on a fork, a rollback or a recovery, keeping both signed checkpoints as evidence;
     2 if the log cannot be reached or read, which with --every is only reported.
     """
-    from ..client.monitor import Alarm, Inconclusive, check_growth
+    from fairdeal.verifier.monitor import Alarm, Inconclusive, check_growth
 
     if not url.strip().lower().startswith(("http://", "https://")):
         raise click.BadParameter("must start with https:// or http://", param_hint="URL")
@@ -157,6 +152,19 @@ def monitor(url: str, key: VerifierKey, state: Path, every: int | None) -> None:
         if every is None:
             return
         time.sleep(max(every, asked))
+
+
+def _check_database(key: VerifierKey | None, seen: str | None) -> CheckSummary:
+    from fairdeal.server.audit.check import check_database
+    from fairdeal.server.operations import setup
+    from fairdeal.server.storage import schema
+
+    from .node import unchecked_node
+
+    with unchecked_node() as node, _progress("Checking") as progress:
+        if schema.version(node.database) != schema.latest_version():
+            setup.check_opens(node)
+        return check_database(node, key, seen, progress)
 
 
 @contextmanager

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 from rich.cells import cell_len
 
-from ..verifier.words import visible
+from fairdeal.verifier.words import visible
 
 if TYPE_CHECKING:
-    from ..audit.ledger import Sound
-    from ..audit.report import Group, Report
-    from ..client.monitor import Growth
+    from fairdeal.server.reports.report import Group, Report
+    from fairdeal.verifier.audit.log_replay import CheckSummary
+    from fairdeal.verifier.monitor import Growth
 
 _ROWS = 10  # of each list; every outlier is shown besides
 
@@ -27,7 +27,7 @@ _COLUMNS = {
 }
 
 
-def soundness(sound: Sound, *, of_database: bool) -> Iterator[str]:
+def soundness(sound: CheckSummary, *, of_database: bool) -> Iterator[str]:
     head, live = sound.head, sum(sound.head.live.values())
     yield f"Sound: {head.tree.size:,} entries of {visible(head.origin)}"
     yield f"  deals        {head.closed:,} closed, {head.voided:,} void, {live:,} live"

@@ -5,12 +5,12 @@ from typing import BinaryIO
 
 import click
 
-from ..games import calculator
-from ..games.cards import split_cards
-from ..games.decks import DECKS
-from ..games.hand import limit_hand
-from ..protocol.rules import MAX_CARDS
-from ..protocol.shuffle import seed_hash
+from fairdeal.games.cards import split_cards
+from fairdeal.games.decks import DECKS
+from fairdeal.games.hand import limit_hand
+from fairdeal.protocol import calculator
+from fairdeal.protocol.shuffle import seed_hash
+from fairdeal.protocol.v1.rules import MAX_CARDS
 
 
 @click.command()

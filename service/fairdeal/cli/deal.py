@@ -5,18 +5,19 @@ import secrets
 
 import click
 
-from ..dealer.dealer import Dealer
-from ..dealer.records import Record
-from ..dealer.replies import DealReply
-from ..dealer.requests import Write
-from ..errors import Refusal
-from ..files import replace_durably
-from ..games.cards import long_name
-from ..node import OPERATOR
-from ..operations import setup
-from ..operations.housekeeping import save_checkpoint
-from ..protocol.shapes import check_client_seed
-from ..verifier import verify
+from fairdeal.errors import Refusal
+from fairdeal.files import replace_durably
+from fairdeal.games.cards import long_name
+from fairdeal.protocol.shapes import check_client_seed
+from fairdeal.server.dealer.dealer import Dealer
+from fairdeal.server.dealer.records import Record
+from fairdeal.server.dealer.replies import DealReply
+from fairdeal.server.dealer.requests import Write
+from fairdeal.server.node import OPERATOR
+from fairdeal.server.operations import setup
+from fairdeal.server.operations.housekeeping import save_checkpoint
+from fairdeal.verifier import verify
+
 from .node import unchecked_node
 
 

@@ -4,11 +4,12 @@ from typing import get_args
 
 import click
 
-from .. import clock
-from ..operations import api_keys, rotation
-from ..operations.housekeeping import save_checkpoint
-from ..storage import api_keys as stored
-from ..storage.api_keys import Role
+from fairdeal import clock
+from fairdeal.server.operations import api_keys, rotation
+from fairdeal.server.operations.housekeeping import save_checkpoint
+from fairdeal.server.storage import api_keys as stored
+from fairdeal.server.storage.api_keys import Role
+
 from .node import open_node
 
 
@@ -50,7 +51,7 @@ def rotate_key(stage: bool) -> None:
     """Replace the signing key and the sealing key, while dealing goes on."""
     with open_node() as node:
         if stage:
-            key = rotation.stage(node).signer(node.witness().origin).key
+            key = rotation.stage(node).signer(node.checked_head().origin).key
             click.echo(f"Next verifier key: {key.text}")
             click.echo(f"Give every node {node.keyring.path}, then run `fairdeal rotate-key`.")
         else:

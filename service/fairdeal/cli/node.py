@@ -5,10 +5,10 @@ from contextlib import contextmanager
 
 import click
 
-from ..errors import Refusal, Unavailable
-from ..node import Node
-from ..operations import setup
-from ..settings import Settings
+from fairdeal.errors import Refusal, Unavailable
+from fairdeal.server.node import Node
+from fairdeal.server.operations import setup
+from fairdeal.server.settings import Settings
 
 
 @contextmanager

@@ -5,11 +5,12 @@ from contextlib import suppress
 
 import click
 
-from ..api import server
-from ..errors import Unavailable
-from ..operations import recovery, setup
-from ..operations.housekeeping import save_checkpoint
-from ..storage import schema
+from fairdeal.errors import Unavailable
+from fairdeal.server.api import server
+from fairdeal.server.operations import recovery, setup
+from fairdeal.server.operations.housekeeping import save_checkpoint
+from fairdeal.server.storage import schema
+
 from .node import unchecked_node
 
 
@@ -17,10 +18,10 @@ from .node import unchecked_node
 def init() -> None:
     """Make the keys and the schema, and print a first API key of each role."""
     with unchecked_node() as node:
-        if founding := setup.set_up(node):
-            _announce(founding)
+        if first_keys := setup.set_up(node):
+            _announce(first_keys)
         else:
-            click.echo(f"Already set up. Verifier key: {node.witness().key}")
+            click.echo(f"Already set up. Verifier key: {node.checked_head().key}")
 
 
 @click.command()
@@ -39,9 +40,9 @@ def serve(host: str, port: int, workers: int | None) -> None:
     """Run the server, setting up or migrating first if need be."""
     with unchecked_node() as node:
         server.check_free(host, port)
-        if founding := setup.set_up(node):
-            _announce(founding)
-        origin = node.witness().origin
+        if first_keys := setup.set_up(node):
+            _announce(first_keys)
+        origin = node.checked_head().origin
     click.echo(f"Serving {origin} at http://{f'[{host}]' if ':' in host else host}:{port}")
     server.serve(node.settings, host, port, workers or min(os.cpu_count() or 1, 4))
     with unchecked_node() as node, suppress(Unavailable):
@@ -61,8 +62,8 @@ def recover(force: bool) -> None:
     click.echo("Do again what the backup lacks: API keys made or revoked, and erasures.")
 
 
-def _announce(founding: setup.Founding) -> None:
-    click.echo(f"Verifier key, for players to pin: {founding.verifier_key}")
+def _announce(first_keys: setup.FirstKeys) -> None:
+    click.echo(f"Verifier key, for players to pin: {first_keys.verifier_key}")
     click.echo(f"API keys of the account {setup.FIRST_ACCOUNT}, shown this once:")
-    for role, key in founding.api_keys.items():
+    for role, key in first_keys.api_keys.items():
         click.echo(f"  {role:8}{key}")

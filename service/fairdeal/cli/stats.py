@@ -12,17 +12,17 @@ from typing import TYPE_CHECKING, get_args
 import click
 from click.core import ParameterSource
 
-from ..games.decks import DECKS
-from ..protocol.entries import Reveal
-from ..protocol.rules import MAX_CARDS
-from ..stats import raw
-from ..stats.dealer import SHUFFLES, Seeds, Varied, fresh_seed
-from ..stats.deck import describe
+from fairdeal.games.decks import DECKS
+from fairdeal.protocol.v1.entries import Reveal
+from fairdeal.protocol.v1.rules import MAX_CARDS
+from fairdeal.stats import raw
+from fairdeal.stats.dealer import SHUFFLES, Seeds, Varied, fresh_seed
+from fairdeal.stats.deck import describe
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from ..stats.report import Report
+    from fairdeal.stats.report import Report
 
 _DEFAULT_SHUFFLES = 100_000
 _MAX_SHUFFLES = 200_000_000  # the search for duplicates keeps 8 bytes of each
@@ -92,7 +92,7 @@ def stats(
         _refuse("with --from-log", "shuffles", "deck", "copies", "reveal")
     if not all(map(find_spec, ("numpy", "scipy", "matplotlib"))):
         raise click.UsageError("this needs the stats extra: in the source, pip install '.[stats]'")
-    from ..stats import page
+    from fairdeal.stats import page
 
     with _writing(out):  # before the run, so that a long one is not lost to a bad path
         out.mkdir(parents=True, exist_ok=True)
@@ -107,7 +107,7 @@ def stats(
 
 
 def _test_new(deck: str, copies: int, reveal: Reveal, shuffles: int) -> "Report":
-    from ..stats import battery, report
+    from fairdeal.stats import battery, report
 
     series = [Seeds(varied, fresh_seed()) for varied in get_args(Varied)]
     batches = battery.plan(describe(DECKS[deck], copies), reveal, SHUFFLES[reveal], series, shuffles)
@@ -118,8 +118,9 @@ def _test_new(deck: str, copies: int, reveal: Reveal, shuffles: int) -> "Report"
 
 
 def _test_log() -> "Report":
-    from ..audit.dealt import first_shuffles
-    from ..stats import log, report
+    from fairdeal.server.audit.dealt import first_shuffles
+    from fairdeal.stats import log, report
+
     from .node import open_node
 
     with open_node() as node, _progress() as progress:

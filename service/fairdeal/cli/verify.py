@@ -12,15 +12,16 @@ import click
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-from .. import verifier as checker
-from ..protocol.errors import Unreadable
-from ..protocol.proof import Evidence, Proof, parsed
-from ..protocol.verify import Verdict
-from ..verifier.evidence import read_player
-from ..verifier.page import page
-from ..verifier.tally import Tally
-from ..verifier.typed import read_sighting
-from ..verifier.words import visible
+from fairdeal import verifier as checker
+from fairdeal.errors import Unreadable
+from fairdeal.protocol.proof import Evidence, Proof, parsed
+from fairdeal.verifier.checks import Verdict
+from fairdeal.verifier.evidence import read_player
+from fairdeal.verifier.tally import Tally
+from fairdeal.verifier.typed import read_sighting
+from fairdeal.verifier.words import visible
+from fairdeal.web.bundle import page
+
 from .verify_sources import expand, is_folder, load_proof, read_file
 from .verify_view import View, failing
 

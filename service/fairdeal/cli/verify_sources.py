@@ -8,9 +8,9 @@ from contextlib import aclosing
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
-from ..protocol.encoding import quoted
-from ..protocol.errors import Unreadable
-from ..protocol.proof import MAX_PROOF_BYTES, Proof, read_proof
+from fairdeal.encoding import quoted
+from fairdeal.errors import Unreadable
+from fairdeal.protocol.proof import MAX_PROOF_BYTES, Proof, read_proof
 
 PATIENCE_SECONDS = 30
 

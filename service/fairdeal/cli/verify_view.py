@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from rich.console import Console
 from rich.text import Text
 
-from ..games.cards import JOKERS, LONG_NAMES
-from ..protocol.encoding import quoted
-from ..protocol.entries import Commit, deck_size
-from ..protocol.proof import Proof
-from ..protocol.verify import Check, RoundReport, Verdict
-from ..verifier.cautions import cautions, preset_of
-from ..verifier.tally import Tally
-from ..verifier.words import counted, runs, spans, visible
+from fairdeal.encoding import quoted
+from fairdeal.games.cards import JOKERS, LONG_NAMES
+from fairdeal.protocol.proof import Proof
+from fairdeal.protocol.v1.entries import Commit, deck_size
+from fairdeal.verifier.cautions import cautions, preset_of
+from fairdeal.verifier.checks import Check, RoundReport, Verdict
+from fairdeal.verifier.tally import Tally
+from fairdeal.verifier.words import counted, runs, spans, visible
 
 _SUITS = {"h": ("♥", "red3"), "d": ("♦", "red3"), "s": ("♠", "grey0"), "c": ("♣", "grey0")}
 _MARKS = {"pass": ("✓", "green"), "fail": ("✗", "bold red"), "skipped": ("–", "dim")}

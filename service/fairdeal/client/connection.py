@@ -9,7 +9,8 @@ from typing import Any
 
 import httpx
 
-from ..protocol.encoding import quoted
+from fairdeal.encoding import quoted
+
 from .errors import Refused, Unreachable
 
 _FIRST_PAUSE = 0.05

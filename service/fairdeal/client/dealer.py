@@ -4,8 +4,9 @@ from typing import Any, Self, Unpack, cast
 
 import httpx
 
-from ..games.hand import discards, limit_hand
-from ..protocol.proof import Proof
+from fairdeal.games.hand import discards, limit_hand
+from fairdeal.protocol.proof import Proof
+
 from .connection import Connection, refusal_from
 from .errors import Refused
 from .replies import Deal, read_deal

@@ -1,7 +1,9 @@
 """The two ways in which a call fails: the answer is no, or there is no answer."""
 
+from fairdeal.errors import FairdealError
 
-class Refused(Exception):
+
+class Refused(FairdealError):
     """The answer is no, and nothing has changed. Asking again in the same way will not help.
 
     `code` is stable, and `detail` names the fix. `status` is the HTTP status; a `Player`'s refusal has none.
@@ -15,7 +17,7 @@ class Refused(Exception):
         return f"{self.detail} ({self.code})"
 
 
-class Unreachable(Exception):
+class Unreachable(FairdealError):
     """No answer came in time. A write may have happened, so repeat the call with this `idempotency_key`.
 
     A read has no key, and may simply be repeated.

@@ -10,20 +10,22 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
-from ..files import replace_durably
-from ..games.cards import read_face
-from ..games.decks import DECKS
-from ..games.plans import PLANS
-from ..protocol.encoding import quoted
-from ..protocol.entries import Commit, Reveal, Round, Seat
-from ..protocol.errors import Violation
-from ..protocol.player import check_pinned
-from ..protocol.proof import FORMAT, Evidence, Proof, Sighting, parsed, read_proof
-from ..protocol.receipt import Receipt, check_receipt
-from ..protocol.shuffle import seed_hash
-from ..protocol.verify import CHECKS, Case, Skipped, Verdict
-from ..verifier import verify
-from ..verifier.evidence import read_player
+from fairdeal.encoding import quoted
+from fairdeal.errors import Violation
+from fairdeal.files import replace_durably
+from fairdeal.games.cards import read_face
+from fairdeal.games.decks import DECKS
+from fairdeal.protocol.proof import FORMAT, Evidence, Proof, Sighting, parsed, read_proof
+from fairdeal.protocol.receipt import Receipt, check_receipt
+from fairdeal.protocol.seats import Seat
+from fairdeal.protocol.shuffle import seed_hash
+from fairdeal.protocol.v1.entries import Commit, Reveal, Round
+from fairdeal.protocol.v1.plans import PLANS
+from fairdeal.verifier import verify
+from fairdeal.verifier.checks import CHECKS, Case, Skipped, Verdict
+from fairdeal.verifier.evidence import read_player
+from fairdeal.verifier.personal import check_pinned
+
 from .errors import Refused
 from .writes import Portions, listed, portions
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field, fields
 from datetime import datetime
 from typing import Any
 
-from ..protocol.entries import Reveal
-from ..protocol.hidden import Opening
-from ..protocol.receipt import Receipt
-from ..protocol.rules import Status
+from fairdeal.protocol.entries import Status
+from fairdeal.protocol.receipt import Receipt
+from fairdeal.protocol.v1.entries import Reveal
+from fairdeal.protocol.v1.hidden import Opening
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Generic, TypedDict, TypeVar, Unpack
 from urllib.parse import quote
 
-from ..protocol.entries import Portion, Reveal
+from fairdeal.protocol.v1.entries import Portion, Reveal
+
 from .replies import Card, Deal
 
 Result = TypeVar("Result")

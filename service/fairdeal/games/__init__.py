@@ -1,1 +1,1 @@
-"""What card games add to the protocol: decks, plans, the names of cards, and the hand limit."""
+"""Playing cards and card games, with no knowledge of the protocol."""

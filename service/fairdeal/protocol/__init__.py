@@ -1,1 +1,4 @@
-"""The fairdeal protocol, version 1, as docs/protocol.md gives it. No I/O, clock or randomness."""
+"""The fairdeal protocol, as docs/protocol.md gives it. It has no I/O, clock or randomness.
+
+What both versions share is here. `v1` is a deal that a backend directs, and `v2` is a refereed game.
+"""

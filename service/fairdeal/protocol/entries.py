@@ -1,19 +1,21 @@
-"""The shape of each entry in the log. Which entry may follow which is in `rules`.
+"""What the entries of every protocol version have in common.
 
-    {"by":"house","context":null,"deal":"d034…711f","moves":[{"count":2,"to":"player"}],
-     "prev":"a27a…af69","step":2,"time":"2026-01-31T09:30:00.000Z","type":"draw","v":1}
-
-An entry's bytes are its RFC 8785 form, and its hash is their RFC 6962 leaf hash.
+An entry's bytes are its RFC 8785 form, and its hash is the RFC 6962 leaf hash of those bytes.
 """
 
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator
 from typing_extensions import TypedDict
 
-from .shapes import ClientSeed, DealId, Hash, Label, List, Number, Time, exact
+from fairdeal.errors import BrokenRule, NotAllowedNow
+
+from .shapes import DealId, Hash, Label, Number, Time, exact
 
 MAX_ENTRY_BYTES = 65_535
+
+Status = Literal["committed", "dealing", "closed", "void"]
+ENDED = ("closed", "void")
 
 
 def _known_version(version: int) -> int:
@@ -22,37 +24,13 @@ def _known_version(version: int) -> int:
     return version
 
 
-Version = Annotated[int, AfterValidator(_known_version)]
-Reveal = Literal["seed", "cards"]
+Version1 = Annotated[int, AfterValidator(_known_version)]
 
 
 @exact
-class Deck(TypedDict):
-    cards: List[Label]
-    copies: Number
+class Step(TypedDict):
+    """The fields that every entry of a deal has, beside `v` and `type`."""
 
-
-@exact
-class Seat(TypedDict):
-    seat: Label
-    seed_hash: Hash | None
-
-
-@exact
-class Portion(TypedDict):
-    to: Label
-    count: Number
-
-
-@exact
-class ShownCard(TypedDict):
-    position: Number
-    face: Label
-
-
-@exact
-class _Step(TypedDict):
-    v: Version
     deal: DealId
     step: Number
     prev: Hash | None
@@ -61,63 +39,11 @@ class _Step(TypedDict):
     context: Hash | None
 
 
-class Commit(_Step):
-    type: Literal["commit"]
-    reveal: Reveal
-    deck: Deck
-    server_seed_hash: Hash
-    deck_root: Hash | None
-    table: Label | None
-    number: Number | None
-    expires: Time
-    seats: List[Seat]
-    plan: List[Portion]
-
-
-class Shuffle(_Step):
-    type: Literal["shuffle"]
-    seeds: List[ClientSeed]
-
-
-class Draw(_Step):
-    type: Literal["draw"]
-    moves: List[Portion]
-
-
-class Move(_Step):
-    type: Literal["move"]
-    positions: List[Number]
-    to: Label
-
-
-class Show(_Step):
-    type: Literal["show"]
-    cards: List[ShownCard]
-
-
-class Round(_Step):
-    type: Literal["round"]
-    seats: List[Seat]
-    plan: List[Portion]
-    take_back: List[Label]
-
-
-class Close(_Step):
-    type: Literal["close"]
-    server_seed: Hash | None
-
-
-class Void(_Step):
-    type: Literal["void"]
-    reason: Label
-    server_seed: Hash | None
-
-
 @exact
 class Event(TypedDict):
-    """One of the operator's own acts. It is in the log, and in no deal."""
+    """One of the operator's own acts, such as rotating a key. It is in the log, and in no deal."""
 
-    v: Version
+    v: Version1
     type: Literal["event"]
     time: Time
     by: Label
@@ -125,12 +51,16 @@ class Event(TypedDict):
     subject: dict[str, Any]
 
 
-Entry = Annotated[Commit | Shuffle | Draw | Move | Show | Round | Close | Void, Field(discriminator="type")]
+def check_size(body: bytes) -> None:
+    if len(body) > MAX_ENTRY_BYTES:
+        raise BrokenRule("entry_size", f"the entry has {len(body)} bytes; the limit is {MAX_ENTRY_BYTES}")
 
 
-def deck_size(deck: Deck) -> int:
-    return len(deck["cards"]) * deck["copies"]
+def check_live(status: Status) -> None:
+    if status in ENDED:
+        raise NotAllowedNow("deal_ended", f"the deal is {status}, and nothing follows that")
 
 
-def face_of(deck: Deck, card: int) -> str:
-    return deck["cards"][card % len(deck["cards"])]
+def check_table_number(table: str | None, number: int | None) -> None:
+    if (table is None) != (number is None) or number == 0:
+        raise BrokenRule("table_number", "a deal has a number, from 1, exactly when it has a table")

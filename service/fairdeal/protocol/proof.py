@@ -12,11 +12,12 @@ from typing import Annotated, Final, Literal, NotRequired
 from pydantic import ConfigDict, Discriminator, Field, Tag, TypeAdapter, with_config
 from typing_extensions import TypedDict
 
-from .encoding import parse_json, quoted
-from .errors import Unreadable
-from .hidden import Opening
+from fairdeal.encoding import parse_json, quoted
+from fairdeal.errors import Unreadable
+
 from .receipt import Receipt
 from .shapes import Hash, List, Number, conform, exact
+from .v1.hidden import Opening
 
 FORMAT: Final = "fairdeal-proof/1"
 MAX_PROOF_BYTES = 32 * 2**20

@@ -5,10 +5,11 @@ No checkpoint starts that way and goes on with `{`, so one key can safely sign b
 
 from typing_extensions import TypedDict
 
-from .encoding import canonical
-from .entries import Entry
+from fairdeal.encoding import canonical
+from fairdeal.tlog.signing import Signer, VerifierKey
+
 from .shapes import Signature, exact
-from .signing import Signer, VerifierKey
+from .v1.entries import Entry
 
 _DOMAIN = b"fairdeal/v1/receipt\n"
 

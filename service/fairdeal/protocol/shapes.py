@@ -1,14 +1,14 @@
 """The protocol's kinds of value, and how a departure from a shape is told."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
 from typing import Annotated, TypeVar
 
 from pydantic import AfterValidator, ConfigDict, Field, TypeAdapter, ValidationError, with_config
 from pydantic_core import ErrorDetails
 
-from .encoding import MAX_NUMBER, quoted
-from .errors import Unreadable
+from fairdeal.encoding import MAX_NUMBER, quoted
+from fairdeal.errors import BrokenRule, Unreadable
 
 T = TypeVar("T")
 
@@ -45,6 +45,14 @@ List = Annotated[list[T], Field(fail_fast=True)]
 
 # Marks a shape that takes no other field, and converts nothing.
 exact = with_config(ConfigDict(strict=True, extra="forbid"))
+
+
+def check_distinct(name: str, items: Sequence[Hashable]) -> None:
+    """Check that a list has items, and that none repeats."""
+    if not items:
+        raise BrokenRule("empty_list", f"{name} must not be empty")
+    if len(set(items)) < len(items):
+        raise BrokenRule("repeated_item", f"{name} must not repeat")
 
 
 def conform(shape: TypeAdapter[T], value: object, name: str) -> T:

@@ -13,7 +13,8 @@ from typing import TypeVar
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.hmac import HMAC
 
-from .encoding import sha256, u32
+from fairdeal.encoding import sha256, u32
+from fairdeal.errors import Violation
 
 T = TypeVar("T")
 
@@ -26,6 +27,11 @@ _words = struct.Struct(">8I").unpack
 def seed_hash(seed: str) -> str:
     """The commitment to a seed, the server's or a client's: the SHA-256 of its text."""
     return sha256(seed.encode()).hex()
+
+
+def check_server_seed(server_seed: str, commitment: str) -> None:
+    if seed_hash(server_seed) != commitment:
+        raise Violation("the server seed is not the one whose hash was committed to")
 
 
 def mix(seeds: Sequence[str], previous: bytes = NO_MIX) -> bytes:

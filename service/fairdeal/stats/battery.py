@@ -10,7 +10,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from ..protocol.entries import Reveal
+from fairdeal.protocol.v1.entries import Reveal
+
 from .checks import SMALL_DECK, Orders
 from .dealer import Seeds, Shuffle
 from .deck import Deck

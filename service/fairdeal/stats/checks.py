@@ -13,7 +13,8 @@ from typing import ClassVar, Generic, TypeVar
 import numpy as np
 from scipy.special import pdtrc
 
-from ..games.cards import JOKERS, RANKS
+from fairdeal.games.cards import JOKERS, RANKS
+
 from . import odds, poker
 from .deck import Deck
 from .finding import Finding, Histogram, NotApplicable, TooFew, chi_square, grid, normal, pearson, pooled

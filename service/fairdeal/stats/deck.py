@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..games.decks import DECKS
+from fairdeal.games.decks import DECKS
 
 _PRESETS = {faces: name for name, faces in DECKS.items()}
 

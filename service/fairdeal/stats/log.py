@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ..audit.dealt import FirstShuffle
+from fairdeal.server.audit.dealt import FirstShuffle
+
 from .deck import describe
 from .sample import LEAST_SHUFFLES, Sample, Tally
 

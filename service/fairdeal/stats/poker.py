@@ -6,7 +6,7 @@ from functools import cache
 from itertools import combinations_with_replacement
 from math import comb, prod
 
-from ..games.cards import RANKS, SUITS
+from fairdeal.games.cards import RANKS, SUITS
 
 HAND = 5
 KINDS = (

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import count, islice
 from typing import Literal
 
-from ..protocol.entries import Reveal
+from fairdeal.protocol.v1.entries import Reveal
+
 from .dealer import SHUFFLES, Seeds, words_read
 
 Form = Literal["bytes", "decks"]

@@ -7,7 +7,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..protocol.entries import Reveal
+from fairdeal.protocol.v1.entries import Reveal
+
 from .checks import CHECKS, Check
 from .deck import Deck
 from .finding import Finding, NotApplicable, TooFew

@@ -1,9 +1,10 @@
 """The verifier as people meet it: it takes what they really bring, and says in plain words what it found."""
 
-from ..games.cards import read_face
-from ..protocol.proof import read_proof
-from ..protocol.verify import Verdict
-from ..protocol.verify import verify as run_checks
+from fairdeal.games.cards import read_face
+from fairdeal.protocol.proof import read_proof
+
+from .checks import Verdict
+from .checks import verify as run_checks
 from .evidence import read_player
 
 __all__ = ["verify"]

@@ -6,9 +6,10 @@ Each caution is a way in which the operator could have had a hand in the cards, 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..games.decks import DECKS
-from ..protocol.entries import Deck
-from ..protocol.verify import Verdict
+from fairdeal.games.decks import DECKS
+from fairdeal.protocol.v1.entries import Deck
+
+from .checks import Verdict
 from .words import counted, runs
 
 

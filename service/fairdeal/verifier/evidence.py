@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ..protocol.encoding import MAX_DEPTH
-from ..protocol.errors import Unreadable
-from ..protocol.proof import Evidence, parsed, read_evidence
+from fairdeal.encoding import MAX_DEPTH
+from fairdeal.errors import Unreadable
+from fairdeal.protocol.proof import Evidence, parsed, read_evidence
 
 _HOLDERS = ("receipts", "responses", "body")
 

@@ -4,12 +4,13 @@ from collections import Counter, defaultdict
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..protocol.encoding import canonical, sha256
-from ..protocol.entries import Commit
-from ..protocol.proof import Proof
-from ..protocol.signing import VerifierKey
-from ..protocol.verify import Verdict
+from fairdeal.encoding import canonical, sha256
+from fairdeal.protocol.proof import Proof
+from fairdeal.protocol.v1.entries import Commit
+from fairdeal.tlog.signing import VerifierKey
+
 from .cautions import cautions
+from .checks import Verdict
 
 
 class Table(NamedTuple):

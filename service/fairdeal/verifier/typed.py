@@ -9,11 +9,11 @@ import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 
-from ..games.cards import read_face
-from ..protocol.encoding import quoted
-from ..protocol.errors import Unreadable
-from ..protocol.proof import Evidence, Glimpse, Proof, Sighting
-from ..protocol.shuffle import seed_hash
+from fairdeal.encoding import quoted
+from fairdeal.errors import Unreadable
+from fairdeal.games.cards import read_face
+from fairdeal.protocol.proof import Evidence, Glimpse, Proof, Sighting
+from fairdeal.protocol.shuffle import seed_hash
 
 _ROUND = re.compile(r"(.*)@\s*([0-9]{1,4})")
 _GAP = re.compile(r"^(?:[\s,;]|and\s)+")

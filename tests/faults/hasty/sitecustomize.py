@@ -2,7 +2,7 @@
 
 import threading
 
-from fairdeal.storage.writer import Writer
+from fairdeal.server.storage.writer import Writer
 
 _commit = Writer.commit
 

@@ -1,5 +1,3 @@
-// fairdeal for browsers and Node: verify a proof, and play the player's side of a round.
+// Programs may import the package from this path too. Its sources are in ../../web/package/.
 
-export { Refused, Unreadable, Unsupported } from "./errors.js";
-export { Player } from "./player.js";
-export { verify } from "./verify.js";
+export * from "../../web/package/fairdeal.js";

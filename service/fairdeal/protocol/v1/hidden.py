@@ -1,0 +1,67 @@
+"""The face-down deck of a `cards` deal, from which one card can be opened at a time.
+
+    salt(s)        = HMAC-SHA256(server seed, "fairdeal/v1/salt" ‖ u32(s))
+    leaf s         = "slot" ‖ salt(s) ‖ u32(card)
+    leaf n + card  = "card" ‖ salt(s) ‖ u32(s)
+
+Each card is entered twice, so no slot opens to two cards and no card opens in two slots.
+"""
+
+from itertools import islice
+
+from typing_extensions import TypedDict
+
+from fairdeal.encoding import u32
+from fairdeal.errors import Violation
+from fairdeal.protocol.shapes import Hash, List, Number, exact
+from fairdeal.protocol.shuffle import blocks, hide_cards
+from fairdeal.tlog import merkle
+
+
+@exact
+class Opening(TypedDict):
+    position: Number
+    card: Number
+    salt: Hash
+    slot_path: List[Hash]
+    card_path: List[Hash]
+
+
+class HiddenDeck:
+    def __init__(self, server_seed: str, size: int) -> None:
+        self.cards = hide_cards(size, server_seed)
+        self._salts = list(islice(blocks(server_seed.encode(), b"fairdeal/v1/salt"), size))
+        leaves = [b""] * (2 * size)
+        for slot, card in enumerate(self.cards):
+            leaves[slot], leaves[size + card] = _leaves(self._salts[slot], slot, card)
+        self._tree = merkle.Tree(leaves)
+        self.root = self._tree.root()
+
+    def open(self, position: int, slot: int) -> Opening:
+        card = self.cards[slot]
+        return {
+            "position": position,
+            "card": card,
+            "salt": self._salts[slot].hex(),
+            "slot_path": self._path(slot),
+            "card_path": self._path(len(self.cards) + card),
+        }
+
+    def _path(self, leaf: int) -> list[str]:
+        return [node.hex() for node in merkle.prove_inclusion(self._tree.read, leaf, self._tree.size)]
+
+
+def check_opening(opening: Opening, slot: int, size: int, deck_root: bytes) -> None:
+    card = opening["card"]
+    if card >= size:
+        raise Violation(f"a deck of {size} has no card {card}")
+    slot_leaf, card_leaf = _leaves(bytes.fromhex(opening["salt"]), slot, card)
+    for leaf, index, path in (
+        (slot_leaf, slot, opening["slot_path"]),
+        (card_leaf, size + card, opening["card_path"]),
+    ):
+        merkle.check_inclusion(leaf, index, 2 * size, list(map(bytes.fromhex, path)), deck_root)
+
+
+def _leaves(salt: bytes, slot: int, card: int) -> tuple[bytes, bytes]:
+    return merkle.leaf_hash(b"slot" + salt + u32(card)), merkle.leaf_hash(b"card" + salt + u32(slot))

@@ -1,0 +1,75 @@
+"""Prometheus metrics. Latency is summed over a node's workers; the rest is read from the log itself."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+
+from prometheus_client import CollectorRegistry, Histogram, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.multiprocess import MultiProcessCollector
+
+from fairdeal import clock
+from fairdeal.errors import Unavailable
+from fairdeal.server.node import Node
+from fairdeal.server.storage import deals, log
+
+_BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
+
+
+class Metrics:
+    def __init__(self, node: Node) -> None:
+        self._node = node
+        self._registry = CollectorRegistry()
+        shared = "PROMETHEUS_MULTIPROC_DIR" in os.environ
+        if shared:
+            MultiProcessCollector(self._registry)  # type: ignore[no-untyped-call]
+        latency = Histogram(
+            "fairdeal_request_seconds",
+            "Time to answer a request.",
+            ["route", "status"],
+            buckets=_BUCKETS,
+            registry=None if shared else self._registry,
+        )
+        self._series = cache(latency.labels)
+        self._registry.register(self)
+
+    def observe(self, route: str, status: int, seconds: float) -> None:
+        # The workers' shared file may fail to grow, and that must not fail a committed deal.
+        with suppress(Exception):
+            self._series(route, status).observe(seconds)
+
+    def render(self) -> bytes:
+        return generate_latest(self._registry)
+
+    def collect(self) -> Iterator[Metric]:
+        try:
+            of_the_log = list(self._of_the_log())
+        except Unavailable:
+            of_the_log = []
+        yield GaugeMetricFamily("fairdeal_ready", "Whether this node can serve its log.", bool(of_the_log))
+        yield from of_the_log
+
+    def _of_the_log(self) -> Iterator[Metric]:
+        database, now = self._node.database, clock.now()
+        saved, head = database.read(log.last_checkpoint), self._node.checked_head()
+        ended = CounterMetricFamily("fairdeal_deals_ended", "Deals, by outcome.", labels=["outcome"])
+        ended.add_metric(["closed"], head.closed)
+        ended.add_metric(["void"], head.voided)
+        yield ended
+        yield GaugeMetricFamily("fairdeal_live_deals", "Deals that have not ended.", sum(head.live.values()))
+        yield GaugeMetricFamily("fairdeal_log_entries", "The size of the log.", head.tree.size)
+
+        covered = saved.size if saved else 0
+        waiting = database.read(log.entries_in, range(covered, covered + 1))
+        yield GaugeMetricFamily(
+            "fairdeal_checkpoint_age_seconds",
+            "The age of the oldest entry that no saved checkpoint covers.",
+            max(0, now - waiting[0].time) / 1000 if waiting else 0,
+        )
+        overdue = database.read(deals.live, now, 1)
+        yield GaugeMetricFamily(
+            "fairdeal_expiry_delay_seconds",
+            "How long the most overdue live deal is past its ttl.",
+            (now - overdue[0].expires) / 1000 if overdue else 0,
+        )

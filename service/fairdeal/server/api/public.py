@@ -1,0 +1,145 @@
+"""The routes that need no key: proofs, verdicts, keys, decks, the log, and health."""
+
+import gzip
+from typing import Any, NotRequired
+
+from flask import Response, request
+from typing_extensions import TypedDict
+
+from fairdeal.encoding import quoted
+from fairdeal.errors import InvalidRequest, NotFound, Unreadable
+from fairdeal.games.cards import long_name
+from fairdeal.games.decks import DECKS
+from fairdeal.protocol.proof import Evidence, Proof
+from fairdeal.server.audit.published import PublishedKeys, published_keys, tile_bytes
+from fairdeal.server.dealer.records import Record
+from fairdeal.tlog.tiles import Tile
+from fairdeal.verifier import verify
+from fairdeal.verifier.checks import Verdict
+
+from .limits import MAX_VERIFY_BODY
+from .messages import read_json
+from .routing import AUDITOR, Area, authorise
+from .services import services
+
+area = Area("public")
+
+_IMMUTABLE = "max-age=604800, immutable"
+
+
+class StoredVerdict(Verdict):
+    stored_deck_matches: bool | None
+
+
+class VerifyRequest(TypedDict):
+    proof: Proof
+    player: NotRequired[Evidence | None]
+
+
+class PresetDeck(TypedDict):
+    name: str
+    faces: list[str]
+    long_names: list[str]
+
+
+class PresetDecks(TypedDict):
+    decks: list[PresetDeck]
+
+
+class Health(TypedDict):
+    status: str
+
+
+@area.serves("GET /v1/deals/<id>/proof", "public", Proof)
+def proof(id: str) -> Proof:
+    """The proof so far; once the deal has ended, with its place in the log."""
+    return Record.find(services().node, id).proof()
+
+
+@area.serves("GET /v1/deals/<id>/verify", "public", StoredVerdict)
+def verify_deal(id: str) -> dict[str, Any]:
+    """The operator's own verdict on a deal. A player should verify the proof itself."""
+    record = Record.find(services().node, id)
+    verdict = _verdict(record.proof(), None)
+    return {**verdict, "stored_deck_matches": record.stored_deck_matches(verdict)}
+
+
+@area.serves("POST /v1/verify", "public", Verdict, body=VerifyRequest | Proof)
+def verify_proof() -> Verdict:
+    """The verdict on any proof, alone or with a player's evidence."""
+    body = read_json(MAX_VERIFY_BODY)
+    if not isinstance(body, dict) or "format" in body or "proof" not in body:
+        return _verdict(body, None)
+    if unknown := body.keys() - {"proof", "player"}:
+        raise InvalidRequest(
+            "invalid_request", f"{quoted(min(unknown))} is not a known field; use proof and player"
+        )
+    return _verdict(body["proof"], body.get("player"))
+
+
+@area.serves("GET /v1/keys", "public", PublishedKeys)
+def keys() -> PublishedKeys:
+    """The keys that have signed this log, newest first."""
+    node = services().node
+    node.checked_head()
+    return node.database.read(published_keys)
+
+
+@area.serves("GET /v1/decks", "public", PresetDecks)
+def decks() -> PresetDecks:
+    """The preset decks."""
+    return {
+        "decks": [
+            {"name": name, "faces": list(faces), "long_names": list(map(long_name, faces))}
+            for name, faces in DECKS.items()
+        ]
+    }
+
+
+@area.serves("GET /log/checkpoint", "public", "text/plain")
+def checkpoint() -> Response:
+    """A signed C2SP checkpoint that covers every entry so far."""
+    node = services().node
+    return Response(node.sign_checkpoint(node.checked_head()), mimetype="text/plain")
+
+
+@area.serves("GET /log/tile/<path:tile>", "public", "application/octet-stream")
+def tile(tile: str) -> Response:
+    """A C2SP tile. Entry bundles, under `entries/`, need an auditor's key unless they are made public."""
+    node = services().node
+    try:
+        wanted = Tile.parse(f"tile/{tile}")
+    except Unreadable as error:
+        raise NotFound("not_found", str(error)) from None
+    if private := wanted.level is None and not node.settings.public_entries:
+        authorise(AUDITOR)
+    if not wanted.exists_in(node.checked_head().tree.size):
+        raise NotFound("not_found", "the log has not reached this tile")
+    response = Response(node.database.read(tile_bytes, wanted), mimetype="application/octet-stream")
+    response.headers["Cache-Control"] = f"{'private' if private else 'public'}, {_IMMUTABLE}"
+    if wanted.level is None:
+        response.vary.add("Accept-Encoding")
+        if request.accept_encodings["gzip"]:
+            response.data, response.content_encoding = gzip.compress(response.data, 3, mtime=0), "gzip"
+    return response
+
+
+@area.serves("GET /healthz", "open", Health)
+def health() -> Health:
+    """The process is alive."""
+    return {"status": "ok"}
+
+
+@area.serves("GET /readyz", "open", Health)
+def ready() -> Health:
+    """The database answers, holds all that this node has seen of the log, and the keys fit it."""
+    node = services().node
+    node.active_key(node.checked_head())
+    return {"status": "ok"}
+
+
+def _verdict(proof: object, player: object) -> Verdict:
+    try:
+        return verify(proof, player)
+    except Unreadable as error:
+        raise InvalidRequest("unreadable", str(error)) from None

@@ -1,0 +1,103 @@
+"""API keys: `fd_<id>_<secret>`. The secret is 256 random bits, so a plain hash of it is safe to store."""
+
+import secrets
+import time
+from functools import partial
+
+from sqlalchemy import Connection
+
+from fairdeal import clock
+from fairdeal.encoding import quoted, sha256
+from fairdeal.errors import InvalidRequest, NotFound
+from fairdeal.protocol.shapes import check_label
+from fairdeal.server.node import OPERATOR, SYSTEM, ActiveKey, Node
+from fairdeal.server.storage import api_keys as stored
+from fairdeal.server.storage.api_keys import ApiKeyRow, Role
+from fairdeal.server.storage.rows import Change, Conflict, SignedEntry
+
+TRUSTED_FOR = 2  # seconds for which a worker may go on accepting a revoked key
+
+
+def create(node: Node, account: str, role: Role) -> str:
+    key, row = mint(account, role)
+    node.commit(
+        lambda active_key: active_key.change(*_made(active_key, [row]), also=partial(stored.add, rows=[row]))
+    )
+    return key
+
+
+def mint(account: str, role: Role) -> tuple[str, ApiKeyRow]:
+    try:
+        if check_label(account) in (SYSTEM, OPERATOR):
+            raise ValueError(f"must not be {account}, which the log keeps for acts of no account")
+    except ValueError as error:
+        raise InvalidRequest("invalid_request", f"an account's name {error}") from None
+    key_id = secrets.token_hex(6)
+    key = f"fd_{key_id}_{secrets.token_hex(32)}"
+    return key, ApiKeyRow(key_id, _hash(key), account, role, clock.now(), None)
+
+
+def create_first(node: Node, rows: list[ApiKeyRow]) -> bool:
+    """Whether they were added. Of nodes that start together, only one adds its keys."""
+
+    def add(connection: Connection) -> None:
+        if stored.every(connection):
+            raise Conflict
+        stored.add(connection, rows)
+
+    def build(active_key: ActiveKey) -> Change:
+        return (
+            active_key.change()
+            if node.database.read(stored.every)
+            else active_key.change(*_made(active_key, rows), also=add)
+        )
+
+    return bool(node.commit(build).entries)
+
+
+def revoke(node: Node, key_or_id: str) -> str:
+    """Returns the key's id. Revoking it again changes nothing."""
+    key_id = key_or_id.removeprefix("fd_").partition("_")[0]
+
+    def build(active_key: ActiveKey) -> Change:
+        row = next((row for row in node.database.read(stored.every) if row.id == key_id), None)
+        if row is None:
+            raise NotFound("key_not_found", f"no API key has the id {quoted(key_id)}; see `api-key list`")
+        change = active_key.change()
+        if row.revoked is None:
+            change.entries.append(event := active_key.event(OPERATOR, "api_key_revoked", _subject(row)))
+            change.also = lambda connection: stored.revoke(connection, key_id, event.time)
+        return change
+
+    node.commit(build)
+    return key_id
+
+
+class Authenticator:
+    """Tells whose a key is, asking the database at most once in TRUSTED_FOR seconds for each good key."""
+
+    def __init__(self, node: Node) -> None:
+        self._node = node
+        self._known: dict[str, tuple[ApiKeyRow, float]] = {}
+
+    def holder(self, key: str) -> ApiKeyRow | None:
+        key_hash, now = _hash(key), time.monotonic()
+        if (known := self._known.get(key_hash)) and now < known[1]:
+            return known[0]
+        row = self._node.database.read(stored.by_hash, key_hash)
+        if row is None or row.revoked is not None:
+            return None
+        self._known[key_hash] = row, now + TRUSTED_FOR
+        return row
+
+
+def _made(active_key: ActiveKey, rows: list[ApiKeyRow]) -> list[SignedEntry]:
+    return [active_key.event(OPERATOR, "api_key_created", _subject(row)) for row in rows]
+
+
+def _hash(key: str) -> str:
+    return sha256(key.encode()).hex()
+
+
+def _subject(row: ApiKeyRow) -> dict[str, str]:
+    return {"id": row.id, "hash": row.hash, "account": row.account, "role": row.role}

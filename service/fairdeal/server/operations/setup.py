@@ -1,0 +1,128 @@
+"""Starting a log, and opening one. These are different acts: a missing log is never replaced in silence."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import NamedTuple, get_args
+
+from fairdeal.errors import UnsafeToServe
+from fairdeal.server.node import OPERATOR, ActiveKey, Node
+from fairdeal.server.storage import log, schema
+from fairdeal.server.storage.api_keys import Role
+from fairdeal.server.storage.locks import folder_lock
+from fairdeal.server.storage.rows import Conflict
+
+from . import api_keys
+
+FIRST_ACCOUNT = "house"
+RECOVERY_SUFFIX = "/recovered-"
+
+
+class FirstKeys(NamedTuple):
+    verifier_key: str
+    api_keys: dict[Role, str]
+
+
+@contextmanager
+def exclusively(node: Node) -> Iterator[None]:
+    """Of the processes that share a keys file, one at a time may change it."""
+    folder = node.settings.data_dir
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with folder_lock(node.keyring.path.parent):
+            node.keyring.reload()
+            yield
+    except OSError as error:
+        raise UnsafeToServe(
+            f"the data folder {folder}, or the keys' folder, cannot be used: {error}"
+        ) from None
+
+
+def set_up(node: Node) -> FirstKeys | None:
+    """Make the node ready, and if its log has never had an API key, make one of each role."""
+    make_ready(node)
+    minted = {role: api_keys.mint(FIRST_ACCOUNT, role) for role in get_args(Role)}
+    if not api_keys.create_first(node, [row for _, row in minted.values()]):
+        return None
+    return FirstKeys(node.checked_head().key, {role: key for role, (key, _) in minted.items()})
+
+
+def make_ready(node: Node) -> None:
+    """Bring the schema up to date, and start a log if there has never been one. Then check the node."""
+    with exclusively(node):
+        _migrate(node)
+        if not has_log(node):
+            _start_log(node)
+        check(node)
+        if node.keyring.origin is None:
+            node.keyring.origin = node.checked_head().origin
+            node.keyring.save()
+
+
+def migrate(node: Node) -> bool:
+    with exclusively(node):
+        return _migrate(node)
+
+
+def _migrate(node: Node) -> bool:
+    if not has_log(node):
+        _check_none_was_lost(node)
+    return schema.migrate(node.database)
+
+
+def has_log(node: Node) -> bool:
+    return schema.version(node.database) is not None and bool(node.database.read(log.keys))
+
+
+def _start_log(node: Node) -> None:
+    origin = node.settings.origin or f"fairdeal.local/{secrets.token_hex(8)}"
+    active_key = ActiveKey.of(
+        node.keyring.secrets[-1] if node.keyring.secrets else node.keyring.add(), origin
+    )
+    change = active_key.change(active_key.event(OPERATOR, "key_created", {"key": active_key.signer.key.text}))
+    change.key, change.next_key = "", active_key.signer.key
+    with suppress(Conflict):  # another node got there first
+        node.writer.commit(change)
+
+
+def check_opens(node: Node) -> None:
+    """Raise UnsafeToServe unless there is a log, in the schema that this code has."""
+    if not has_log(node):
+        _check_none_was_lost(node)
+        raise UnsafeToServe(
+            f"there is no log in {node.settings.data_dir} yet; run `fairdeal init`, or set FAIRDEAL_DATA_DIR"
+        )
+    if schema.version(node.database) != schema.latest_version():
+        raise UnsafeToServe("the database's schema is older than this code; run `fairdeal migrate`")
+
+
+def check(node: Node) -> None:
+    """Raise UnsafeToServe unless this node may serve this database."""
+    check_opens(node)
+    node.settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    head, wanted = node.checked_head(), node.settings.origin
+    node.active_key(head)
+    if wanted and wanted not in (head.origin, first_origin(head.origin)):
+        raise UnsafeToServe(f"FAIRDEAL_ORIGIN is {wanted}, and this database's log is {head.origin}")
+    if (last := node.database.read(log.last_checkpoint)) and last.size > node.checked_head().tree.size:
+        raise log.DatabaseBehind(
+            f"the database has {head.tree.size} entries, and a checkpoint of {last.size}"
+        )
+
+
+def first_origin(origin: str) -> str:
+    """A log's origin as it was before any recovery."""
+    return origin.partition(RECOVERY_SUFFIX)[0]
+
+
+def lost_origin(node: Node) -> str | None:
+    """The origin that this node's files say it has served."""
+    mark = node.mark.read() if node.mark.path.exists() else None
+    return mark.origin if mark else node.keyring.origin
+
+
+def _check_none_was_lost(node: Node) -> None:
+    if origin := lost_origin(node):
+        raise log.DatabaseBehind(
+            f"the database is missing or empty, and these keys have served the log {origin}"
+        )

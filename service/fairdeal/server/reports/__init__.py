@@ -1,0 +1,1 @@
+"""Searching and summing up the deals, for auditors and support staff."""

@@ -1,0 +1,169 @@
+"""Finding deals and entries, a page at a time. No item holds a card that is not public."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Annotated, Any, Literal
+
+import orjson
+from pydantic import AfterValidator, ConfigDict, Field, with_config
+from typing_extensions import TypedDict
+
+from fairdeal import clock
+from fairdeal.protocol.entries import Status
+from fairdeal.protocol.shapes import DealId, Hash, Label
+from fairdeal.protocol.v1.entries import Reveal
+from fairdeal.server.dealer.requests import Identifier
+from fairdeal.server.storage import log, players, search
+from fairdeal.server.storage.database import Database
+from fairdeal.server.storage.rows import DealRow
+
+from .period import read_period
+
+DEFAULT_PAGE, MAX_PAGE = 100, 1000
+
+from_a_url = with_config(ConfigDict(extra="forbid"))
+
+
+def _cursor(pattern: str) -> AfterValidator:
+    def check(cursor: str) -> str:
+        if not re.fullmatch(pattern, cursor):
+            raise ValueError("must be the `next` of an earlier page")
+        return cursor
+
+    return AfterValidator(check)
+
+
+@from_a_url
+class Paging(TypedDict, total=False):
+    since: str
+    until: str
+    limit: Annotated[int, Field(ge=1, le=MAX_PAGE)]
+    format: Literal["json", "jsonl", "csv"]
+
+
+class DealQuery(Paging, total=False):
+    account: Label
+    table: Label
+    player: Identifier
+    reference: Identifier
+    status: Status
+    reason: Label
+    server_seed_hash: Hash
+    cursor: Annotated[str, _cursor(r"[0-9]{1,18}\.[0-9]{1,18}")]
+
+
+class EntryQuery(Paging, total=False):
+    deal: DealId
+    type: Literal["commit", "shuffle", "draw", "move", "show", "round", "close", "void", "event"]
+    by: Label
+    cursor: Annotated[str, _cursor("[0-9]{1,18}")]
+
+
+class SeatedPlayer(TypedDict):
+    seat: str
+    player: str
+
+
+class DealItem(TypedDict):
+    id: str
+    created: str
+    account: str
+    table: str | None
+    number: int | None
+    reference: str | None
+    players: list[SeatedPlayer]
+    status: Status
+    reason: str | None
+    reveal: Reveal
+    step: int
+    rounds: int
+    abandoned_rounds: int
+    drawn: int
+    plan_undrawn: int
+    expires: str
+    server_seed_hash: str
+
+
+class EntryItem(TypedDict):
+    """A receipt, whose `id` is its index in the log."""
+
+    id: int
+    entry: dict[str, Any]
+    key: str
+    signature: str
+
+
+class DealPage(TypedDict):
+    items: list[DealItem]
+    next: str | None
+
+
+class EntryPage(TypedDict):
+    items: list[EntryItem]
+    next: str | None
+
+
+def deal_page(database: Database, query: DealQuery) -> DealPage:
+    limit, period = query.get("limit", DEFAULT_PAGE), read_period(query.get("since"), query.get("until"))
+    created, _, idx = query.get("cursor", "").partition(".")
+    before = (int(created), int(idx)) if idx else None
+    found = database.read(search.find_deals, _texts(query), period, before, limit + 1)
+    rows = list({row.idx: row for row in found[:limit]}.values())  # a player may hold two seats
+    seated = database.read(players.of_deals, [row.idx for row in rows])
+    return {
+        "items": [_deal_item(row, seated.get(row.idx, [])) for row in rows],
+        "next": f"{rows[-1].created}.{rows[-1].idx}" if len(found) > limit else None,
+    }
+
+
+def entry_page(database: Database, query: EntryQuery) -> EntryPage:
+    limit, period = query.get("limit", DEFAULT_PAGE), read_period(query.get("since"), query.get("until"))
+    after = int(query["cursor"]) if "cursor" in query else None
+    rows = database.read(search.find_entries, _texts(query), period, after, limit + 1)
+    keys = {key.id: key.key for key in database.read(log.keys)}
+    return {
+        "items": [
+            EntryItem(
+                id=row.idx, entry=orjson.loads(row.body), key=keys[row.key_id], signature=row.signature.hex()
+            )
+            for row in rows[:limit]
+        ],
+        "next": str(rows[limit - 1].idx) if len(rows) > limit else None,
+    }
+
+
+def every_page(page: Callable[[Database, Any], Any], database: Database, query: Any) -> Iterator[list[Any]]:
+    """Every match, in constant memory, and with no transaction left open between pages."""
+    query = {**query, "limit": 500}
+    while True:
+        found = page(database, query)
+        yield found["items"]
+        if found["next"] is None:
+            return
+        query["cursor"] = found["next"]
+
+
+def _texts(query: DealQuery | EntryQuery) -> dict[str, str]:
+    return {name: value for name, value in query.items() if isinstance(value, str)}
+
+
+def _deal_item(row: DealRow, seated: list[tuple[str, str]]) -> DealItem:
+    return {
+        "id": row.id,
+        "created": clock.to_text(row.created),
+        "account": row.account,
+        "table": row.table_name,
+        "number": row.number,
+        "reference": row.reference,
+        "players": [{"seat": seat, "player": player} for seat, player in seated],
+        "status": row.status,
+        "reason": row.reason,
+        "reveal": row.reveal,
+        "step": row.step,
+        "rounds": row.rounds,
+        "abandoned_rounds": row.abandoned,
+        "drawn": row.drawn,
+        "plan_undrawn": row.plan_undrawn,
+        "expires": clock.to_text(row.expires),
+        "server_seed_hash": row.server_seed_hash,
+    }

@@ -1,0 +1,124 @@
+"""Reading the log: its head, entries, tree, keys and checkpoints."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import orjson
+from sqlalchemy import Connection, bindparam, delete, insert, select
+
+from fairdeal.errors import UnsafeToServe, Violation
+from fairdeal.protocol.log import EntryRow, Head, KeyRow
+from fairdeal.tlog import merkle
+from fairdeal.tlog.note import Checkpoint
+
+from . import tables
+from .statements import Compiled, send
+
+_entries, _keys, _checkpoints = tables.entries.c, tables.signing_keys.c, tables.checkpoints.c
+
+_HEAD = Compiled(select(tables.head), plan_once=True)
+_HEAD_LOCKED = Compiled(select(tables.head).with_for_update(), plan_once=True)
+_OF_DEAL = Compiled(select(tables.entries).where(_entries.deal == bindparam("deal")).order_by(_entries.step))
+_KEYS = Compiled(select(tables.signing_keys).order_by(_keys.event), plan_once=True)
+
+
+class CheckpointRow(NamedTuple):
+    size: int
+    time: int
+    key_id: str
+    note: str
+
+
+class DatabaseBehind(UnsafeToServe):
+    """The database has lost something that the log once held."""
+
+    def __init__(self, finding: str) -> None:
+        super().__init__(
+            f"{finding}. If it was restored from a backup, serving could deal a seed that is already public: "
+            "put the right database back, or run `fairdeal recover`"
+        )
+
+
+def head(connection: Connection, *, lock: bool = False) -> Head:
+    if not (rows := (_HEAD_LOCKED if lock else _HEAD).run(connection)):
+        raise DatabaseBehind("the database has no head row")
+    _, size, frontier, key, latest, lag, live, closed, voided = rows[0]
+    tree = merkle.Frontier(size, merkle.split_hashes(frontier))
+    return Head(tree, key, latest, lag, orjson.loads(live), closed, voided)
+
+
+def check_reaches(connection: Connection, current: Head, mark: Checkpoint | None) -> None:
+    """Raise DatabaseBehind unless the log contains the mark, which must have been read before the head."""
+    if mark is None or mark == (now := current.checkpoint()):
+        return
+    if mark.origin != now.origin:
+        known = {name for key in keys(connection) for name in (key.key.partition("+")[0], key.lost_origin)}
+        if mark.origin not in known:
+            raise DatabaseBehind(
+                f"the database does not hold the log {mark.origin}, which this node has served"
+            )
+    elif mark.size > now.size:
+        raise DatabaseBehind(f"the database has {now.size} entries, and its log has had {mark.size}")
+    else:
+        spans = merkle.consistency_spans(mark.size, now.size)
+        try:
+            merkle.check_consistency(mark.size, mark.root, now.size, now.root, span_roots(connection, spans))
+        except Violation:
+            raise DatabaseBehind(
+                f"the database's first {mark.size} entries are not those that its log has had"
+            ) from None
+
+
+def span_roots(connection: Connection, spans: Iterable[range]) -> list[bytes]:
+    needed = {span: merkle.subtrees(span) for span in spans}
+    read = nodes(connection, {node for subtrees in needed.values() for node in subtrees}).__getitem__
+    return [merkle.span_root(read, span) for span in needed]
+
+
+def nodes(connection: Connection, wanted: Iterable[merkle.Node]) -> dict[merkle.Node, bytes]:
+    """A subtree's root is stored with its last leaf."""
+    last_leaf = {(level, index): ((index + 1) << level) - 1 for level, index in wanted}
+    indexes = sorted(set(last_leaf.values()))
+    stored: dict[int, list[bytes]] = {}
+    for start in range(0, len(indexes), 1000):
+        listed = ",".join(f"{idx:d}" for idx in indexes[start : start + 1000])
+        found = send(connection, f"SELECT idx, hashes FROM entries WHERE idx IN ({listed})").fetchall()
+        stored.update((idx, merkle.split_hashes(hashes)) for idx, hashes in found)
+    try:
+        return {node: stored[leaf][node[0]] for node, leaf in last_leaf.items()}
+    except LookupError:
+        raise DatabaseBehind("the database has lost part of the log's tree") from None
+
+
+def entries_of(connection: Connection, deal: int | None) -> list[EntryRow]:
+    return list(map(EntryRow._make, _OF_DEAL.run(connection, deal=deal)))
+
+
+def entries_in(connection: Connection, span: range) -> list[EntryRow]:
+    query = select(tables.entries).where(_entries.idx >= span.start, _entries.idx < span.stop)
+    return list(map(EntryRow._make, connection.execute(query.order_by(_entries.idx)).all()))
+
+
+def keys(connection: Connection) -> list[KeyRow]:
+    """Every key that the log has had, oldest first."""
+    return list(map(KeyRow._make, _KEYS.run(connection)))
+
+
+def last_checkpoint(connection: Connection) -> CheckpointRow | None:
+    row = connection.execute(select(tables.checkpoints).order_by(_checkpoints.size.desc()).limit(1)).first()
+    return CheckpointRow._make(row) if row else None
+
+
+def checkpoints(connection: Connection) -> Iterator[CheckpointRow]:
+    query, size = select(tables.checkpoints).order_by(_checkpoints.size).limit(1000), -(2**63)
+    while rows := connection.execute(query.where(_checkpoints.size > size)).all():
+        yield from map(CheckpointRow._make, rows)
+        size = rows[-1].size
+
+
+def drop_checkpoints_past(connection: Connection, size: int) -> None:
+    connection.execute(delete(tables.checkpoints).where(_checkpoints.size > size))
+
+
+def save_checkpoint(connection: Connection, checkpoint: CheckpointRow) -> None:
+    connection.execute(insert(tables.checkpoints), checkpoint._asdict())

@@ -1,0 +1,248 @@
+"""A log rebuilt from nothing but its entries and their signatures: the core of `audit check`.
+
+The first entry names the first key, and is signed by it. `key_rotated` and `recovered` are signed by the
+key in force and name the next. A trusted key vouches for all that follows it by those signatures, and
+for what came before it by a checkpoint. Whatever is wrong raises Violation, which says where.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple, cast
+
+import orjson
+from pydantic import TypeAdapter
+
+from fairdeal import clock
+from fairdeal.encoding import canonical, quoted
+from fairdeal.errors import Violation, about
+from fairdeal.protocol.chain import Chain
+from fairdeal.protocol.entries import Event, check_size
+from fairdeal.protocol.log import EntryRow, Head, KeyRow
+from fairdeal.protocol.receipt import check_entry
+from fairdeal.protocol.shapes import conform
+from fairdeal.protocol.v1.checks import check_client_seeds, check_commitment, check_shown
+from fairdeal.protocol.v1.entries import Commit, Entry
+from fairdeal.protocol.v1.history import History
+from fairdeal.tlog.merkle import leaf_hash
+from fairdeal.tlog.note import Checkpoint
+from fairdeal.tlog.signing import VerifierKey
+
+from .scratch import LiveDeal, Scratch
+
+Progress = Callable[[int, int], None]  # entries done, and in all
+
+_ENTRY: TypeAdapter[Entry] = TypeAdapter(Entry)
+_EVENT = TypeAdapter(Event)
+_SIZE = re.compile(r".+\n([1-9][0-9]{0,15})\n")
+
+
+class CheckSummary(NamedTuple):
+    """What a check that passed has covered."""
+
+    head: Head
+    checkpoints: int
+    covered: int  # entries under a signed checkpoint
+    unopened: int  # deals whose seed is secret, so that only their rules and client seeds were checked
+    marked: bool = False
+
+
+class Grant(NamedTuple):
+    """An API key, as its events tell of it."""
+
+    hash: str
+    account: str
+    role: str
+    revoked: int | None
+
+
+class PendingReplay(NamedTuple):
+    """A deal whose entries have been read but not yet replayed, and its seed if the log gives it."""
+
+    deal: LiveDeal
+    published_seed: str | None
+
+
+class LogReplay:
+    """`seen` is a checkpoint that the auditor got elsewhere, which the log must contain."""
+
+    def __init__(self, scratch: Scratch, trusts: Callable[[VerifierKey], bool], seen: str | None = None):
+        self._scratch, self._trusts, self._seen = scratch, trusts, seen or ""
+        with about("your checkpoint"):
+            self._seen_size = 0 if seen is None else claimed_size(seen)
+        self.head = Head()
+        self.keys: list[KeyRow] = []
+        self.grants: dict[str, Grant] = {}
+        self._ended: list[PendingReplay] = []
+        self._checkpoints = self._covered = self._unopened = 0
+
+    def add(self, body: bytes, signature: bytes) -> EntryRow:
+        """Take the next entry. Returns the row that a database should have for it."""
+        head, idx = self.head, self.head.tree.size
+        with about(f"entry {idx}"):
+            if not isinstance(body, bytes) or not isinstance(signature, bytes):
+                raise Violation("its body or its signature is not bytes")
+            key = VerifierKey.parse(head.key) if idx else _first_key(_read(body))
+            check_entry(body, signature, key)
+            entry, leaf = _read(body), leaf_hash(body)
+            time = _parse_time(entry["time"])
+            if entry["type"] == "event":
+                deal = step = None
+                self._follow_event(entry, time)
+            else:
+                deal, step = self._follow_step(entry, body).idx, entry["step"]
+        hashes = head.append(leaf, time)
+        if head.tree.size == self._seen_size:
+            with about("your checkpoint"):
+                self.check_checkpoint(self._seen)
+        return EntryRow(
+            idx, deal, step, entry["type"], entry["by"], time, key.id.hex(), signature, hashes, body
+        )
+
+    def check_checkpoint(self, note: str) -> None:
+        """It must be of the entries so far, and signed by the key now in force."""
+        if Checkpoint.open(note, VerifierKey.parse(self.head.key)) != self.head.checkpoint():
+            last = self.head.tree.size - 1
+            raise Violation(f"it signs another tree: an entry up to {last} was changed, moved or removed")
+        self._checkpoints += 1
+        self._covered = self.head.tree.size
+
+    def take_ended(self) -> list[PendingReplay]:
+        """The deals that have ended since the last call. Each is for `replay`."""
+        ended, self._ended = self._ended, []
+        return ended
+
+    def still_live(self) -> Iterator[PendingReplay]:
+        return (PendingReplay(deal, None) for deal in self._scratch.live_deals())
+
+    def replay(self, deal: LiveDeal, seed: str | None) -> History:
+        """Put a deal through the verifier's checks. Without its seed, its faces go unchecked."""
+        history = History([], seed)
+        for idx, body in self._scratch.take_steps(deal):
+            with about(f"deal {deal.chain.deal}, entry {idx}"):
+                history.add(orjson.loads(body))
+        with about(f"deal {deal.chain.deal}, committed in entry {deal.idx}"):
+            check_client_seeds(history)
+            if seed:
+                check_commitment(history)
+                check_shown(history, history.faces, faces_are_public=False)
+        self._unopened += not seed
+        return history
+
+    def check_trusted(self) -> None:
+        """Anyone can sign a log that agrees with itself, or one that ends by naming an honest key."""
+        if not self.keys:
+            raise Violation("entry 0 is missing: the log is empty")
+        anchor = next((row for row in self.keys if self._trusts(VerifierKey.parse(row.key))), None)
+        if anchor is None:
+            raise Violation(
+                f"entry 0: the log starts from the key {quoted(self.keys[0].key)}, and neither that nor "
+                "any later key is one that you trust; it is another log, or a forgery"
+            )
+        if anchor.event and self._covered <= anchor.event:
+            raise Violation(
+                f"entry {anchor.event} names the key that you trust, but no checkpoint by that key or a "
+                "later one covers the entries up to there, so anyone could have written them"
+            )
+        if self._seen_size > (size := self.head.tree.size):
+            raise Violation(f"entry {size} is missing: your checkpoint has {self._seen_size} entries")
+
+    def origins(self) -> set[str]:
+        """Each that the log has had, or has given up as lost."""
+        return {name for row in self.keys for name in (row.key.partition("+")[0], row.lost_origin) if name}
+
+    def summary(self) -> CheckSummary:
+        return CheckSummary(self.head, self._checkpoints, self._covered, self._unopened)
+
+    def _follow_step(self, entry: Entry, body: bytes) -> LiveDeal:
+        deal = self._begin(entry) if entry["type"] == "commit" else self._scratch.live_deal(entry["deal"])
+        if deal is None:
+            raise Violation(f"its deal, {entry['deal']}, was never committed or has ended")
+        with about(f"deal {entry['deal']}"):
+            deal.chain.append(entry, body)
+        self._scratch.add_step(deal, self.head.tree.size, body, ends="server_seed" in entry)
+        if entry["type"] == "close" or entry["type"] == "void":
+            self._ended.append(PendingReplay(deal, entry["server_seed"]))
+        self.head.count(entry["type"], deal.account)
+        return deal
+
+    def _begin(self, commit: Commit) -> LiveDeal:
+        scratch, deal, table = self._scratch, commit["deal"], commit["table"]
+        _parse_time(commit["expires"])
+        if not scratch.is_first_use(bytes.fromhex(deal)):
+            raise Violation(f"the id of deal {deal} was used before")
+        if not scratch.is_first_use(bytes.fromhex(commit["server_seed_hash"])):
+            raise Violation(f"the server seed of deal {deal} was used before")
+        if table and (due := scratch.next_number(commit["by"], table)) != commit["number"]:
+            raise Violation(
+                f"deal {deal} is number {commit['number']} at {quoted(table)}, where {due} is due"
+            )
+        return LiveDeal(self.head.tree.size, commit["by"], Chain(deal))
+
+    def _follow_event(self, event: Event, time: int) -> None:
+        match event["event"]:
+            case "key_created" | "key_rotated" | "recovered":
+                self._change_key(event)
+            case "api_key_created":
+                if (key_id := _subject_field(event, "id")) in self.grants:
+                    raise Violation(f"the API key {quoted(key_id)} was made before")
+                key_hash, account, role = (
+                    _subject_field(event, name) for name in ("hash", "account", "role")
+                )
+                self.grants[key_id] = Grant(key_hash, account, role, None)
+            case "api_key_revoked":
+                grant = self.grants.get(key_id := _subject_field(event, "id"))
+                if grant is None or grant.revoked is not None:
+                    raise Violation(f"the API key {quoted(key_id)} was not active")
+                self.grants[key_id] = grant._replace(revoked=time)
+
+    def _change_key(self, event: Event) -> None:
+        head, key, lost = self.head, VerifierKey.parse(_subject_field(event, "key")), None
+        if event["event"] == "recovered":
+            lost = _subject_field(event, "lost_origin")
+            if key.name in self.origins() or event["subject"].get("kept") != head.tree.size:
+                raise Violation("a recovery takes a new origin, and says how many entries it kept")
+        elif self.keys and (event["event"] == "key_created" or key.name != head.origin):
+            raise Violation("a later key comes by a rotation, which keeps the origin, or by a recovery")
+        if any(row.key == key.text for row in self.keys):
+            raise Violation("it brings back a key that was retired")
+        self.keys.append(KeyRow(key.id.hex(), key.text, head.tree.size, lost))
+        head.key = key.text
+
+
+def claimed_size(note: str) -> int:
+    """Only a claim, until the entries have shown which key must have signed it."""
+    if not (match := _SIZE.match(note)):
+        raise Violation("it is not a checkpoint as a log signs one")
+    return int(match[1])
+
+
+def _read(body: bytes) -> Entry | Event:
+    check_size(body)
+    try:
+        value: Any = orjson.loads(body)
+        if canonical(value) != body:
+            raise Violation("its bytes are not canonical JSON")
+    except (orjson.JSONDecodeError, orjson.JSONEncodeError):
+        raise Violation("its bytes are not JSON") from None
+    if isinstance(value, dict) and value.get("type") == "event":
+        return conform(_EVENT, value, "it")
+    return conform(_ENTRY, value, "it")
+
+
+def _first_key(entry: Entry | Event) -> VerifierKey:
+    if entry.get("event") not in ("key_created", "recovered"):
+        raise Violation("a log starts with the event that names its key")
+    return VerifierKey.parse(_subject_field(cast(Event, entry), "key"))
+
+
+def _subject_field(event: Event, name: str) -> str:
+    if not isinstance(value := event["subject"].get(name), str):
+        raise Violation(f"its subject has no {name}")
+    return value
+
+
+def _parse_time(text: str) -> int:
+    try:
+        return clock.from_text(text)
+    except ValueError:
+        raise Violation(f"there is no such time as {text}") from None

@@ -1,0 +1,1 @@
+"""All browser code. A server gives each file here at the same path under /static/."""

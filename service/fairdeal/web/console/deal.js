@@ -1,0 +1,212 @@
+// One deal: its verdict, worked out in this browser, its cards, its record and its steps.
+
+import { Unsupported, verify } from "../package/fairdeal.js";
+import { presetOf } from "../package/cards.js";
+import { pilesView } from "../shared/cards.js";
+import { banner, el, factList, foreignText } from "../shared/dom.js";
+import { HEADLINES, checkView, readableTime, stepsView } from "../shared/report.js";
+import { visible } from "../package/words.js";
+import { awaited, download, field, link, onSubmit, panel } from "./dom.js";
+import { tellingOf } from "./entry.js";
+import { get, parsed, send } from "./server.js";
+import { counted } from "./words.js";
+
+const STATUS_TONES = { committed: "plain", dealing: "plain", closed: "good", void: "caution" };
+const VERDICTS = {
+  verified: [
+    "good",
+    "tick",
+    "The record holds",
+    "Every step is signed, and every card shown follows from the proof.",
+  ],
+  void: ["caution", "alert", HEADLINES.void, "Its record holds, but no proof can show why it ended."],
+  pending: ["plain", "clock", HEADLINES.pending, "Its record holds so far."],
+};
+
+export function statusOf({ status, reason, drawn, plan_undrawn: undrawn, abandoned_rounds: abandoned }) {
+  const notes = [
+    reason !== null && foreignText(reason),
+    status === "closed" && (drawn === 0 ? "no card drawn" : undrawn > 0 && "plan unfinished"),
+    abandoned > 0 && counted(abandoned, "abandoned round"),
+  ];
+  return el(
+    "span.status",
+    el(`span.pill.${STATUS_TONES[status]}`, status),
+    notes.filter(Boolean).map((note) => el("small", note)),
+  );
+}
+
+/** The proof's verdict, under the keys that the server publishes; null if this browser cannot verify. */
+async function ownVerdict(file, keys) {
+  try {
+    return await verify(await file.arrayBuffer(), { keys: keys.map(({ key }) => key) });
+  } catch (error) {
+    if (error instanceof Unsupported) return null;
+    throw error;
+  }
+}
+
+function verdictBanner(verdict, { id, own, stored, file, isDisclosed }) {
+  const failure = verdict.checks.find(({ result }) => result === "fail");
+  const [tone, symbol, headline, meaning] = failure
+    ? ["bad", "cross", "Failed: this deal's proof does not hold", visible(failure.detail)]
+    : stored.stored_deck_matches === false
+      ? [
+          "bad",
+          "cross",
+          "Failed: the saved deck is not the one dealt",
+          "The proof holds, but the database's copy of the deck differs.",
+        ]
+      : VERDICTS[verdict.verdict];
+  const checker = own
+    ? "Checked in this browser, with the keys that this server publishes."
+    : "This is the server's own verdict: to check a proof itself, a browser needs HTTPS and Ed25519.";
+  const save = () => download(file, `fairdeal-${isDisclosed ? "disclosed" : "proof"}-${id}.json`);
+  return banner(
+    tone,
+    symbol,
+    headline,
+    el("p", meaning),
+    el("p.hint", checker, " Only a player's own evidence can show that it is the deal they played."),
+    isDisclosed &&
+      el("p", el("strong", "The seed is disclosed, on this page and in its download. The log says so.")),
+    el(
+      "div.actions",
+      el("button", { click: save }, isDisclosed ? "Download the proof, with its seed" : "Download the proof"),
+      el("a", { href: `verify?deal=${id}`, target: "_blank", rel: "noopener" }, "Check a player's evidence"),
+    ),
+  );
+}
+
+function deckOf({ cards, copies }) {
+  const kind = presetOf(cards) ?? el("mark", "no known preset");
+  return [`${counted(cards.length * copies, "card")}: `, copies > 1 && `${copies} × `, kind];
+}
+
+function recordView(id, terms, { item, verdict }) {
+  const search = (query, text) => link("deals", query, foreignText(text));
+  const seated = ({ seat, player }) =>
+    el("li", search({ player }, player), el("small", " at ", foreignText(seat)));
+  return panel(
+    "The record",
+    factList([
+      ["Deal", link("entries", { deal: id }, el("code", id))],
+      item && ["Status", statusOf(item)],
+      ["Account", search({ account: terms.by }, terms.by)],
+      terms.table !== null && [
+        "Table",
+        [search({ account: terms.by, table: terms.table }, terms.table), `, deal number ${terms.number}`],
+      ],
+      item?.reference && ["Reference", search({ reference: item.reference }, item.reference)],
+      item?.players.length > 0 && ["Players", el("ul", item.players.map(seated))],
+      ["Deck", deckOf(terms.deck)],
+      ["Reveals", terms.reveal === "seed" ? "The whole deck, at the end" : "Card by card"],
+      verdict.verdict === "pending" && ["Expires", `${readableTime(terms.expires)} UTC`],
+      ["Seed's hash", el("code", terms.server_seed_hash)],
+    ]),
+  );
+}
+
+/** `players` say who had each seat. */
+function cardsView({ piles, summary, rounds }, players) {
+  const playersAt = (pile) =>
+    players.filter(({ seat }) => seat === pile).map(({ player }) => [" ", el("small", foreignText(player))]);
+  const titled = Object.entries(piles)
+    .sort(([, a], [, b]) => a[0].position - b[0].position)
+    .map(([name, cards]) => [[foreignText(name), playersAt(name)], cards]);
+  const takenBack = rounds.flatMap((round) => round.taken_back).length;
+  return el(
+    "section.felt",
+    el("h2", "The cards ", titled.length > 0 && el("small", "#0 was drawn first")),
+    pilesView(titled, summary),
+    takenBack > 0 && el("p.hint", `Not shown: ${counted(takenBack, "card")} taken back by a later round.`),
+  );
+}
+
+function checksView({ checks }, { stored_deck_matches: matches }) {
+  // The keys came from the server, so nothing may speak of a key "that you pinned".
+  const published = (check) => ({
+    ...check,
+    title: "Signed by a published key",
+    detail: check.result !== "pass" && check.detail,
+  });
+  const saved = {
+    name: "saved_deck",
+    title: "The saved deck",
+    result: matches ? "pass" : "fail",
+    detail: "The server compared it with the replay.",
+  };
+  const views = checks
+    .filter(({ name }) => !name.startsWith("my_")) // those need a player's own evidence
+    .map((check) => (check.name === "key" ? published(check) : check))
+    .concat(matches === null ? [] : saved)
+    .map((check) => checkView(check, check.detail && el("p.hint", visible(check.detail))));
+  return panel("The checks", el("ul.checks", views));
+}
+
+function timelineView(receipts, verdict) {
+  return stepsView(receipts, verdict, (entry) => ({
+    telling: tellingOf(entry),
+    byline: [", by ", foreignText(entry.by)],
+  }));
+}
+
+function disclosureForm(id, show) {
+  const reason = el("input", { required: "", autocomplete: "off" });
+  const warning =
+    "This shows you every card, folded hands too. The log will keep your account and your reason for ever, so name a case, not a person.";
+  const form = el(
+    "form.panel",
+    el("h2", "Disclose the seed"),
+    el("p.hint", warning),
+    el("div.actions", field("Reason", reason), el("button.quiet", "Disclose, and log it")),
+    el("p.error", { role: "alert" }),
+  );
+  return onSubmit(form, async () =>
+    show(await send(`v1/audit/deals/${id}/disclose`, { body: { reason: reason.value.trim() } })),
+  );
+}
+
+async function dealView(id, file, isDisclosed = false) {
+  const proof = await parsed(file);
+  const terms = proof.receipts[0].entry;
+  const [{ keys }, stored, { items }] = await Promise.all([
+    get("v1/keys"),
+    get(`v1/deals/${id}/verify`),
+    get("v1/audit/deals", { server_seed_hash: terms.server_seed_hash }),
+  ]);
+  const own = await ownVerdict(file, keys);
+  const verdict = own ?? (isDisclosed ? await send("v1/verify", { body: proof }).then(parsed) : stored);
+  if (verdict.deal !== id) throw new Error(`The server sent the proof of another deal, ${verdict.deal}.`);
+  const item = items.find((each) => each.id === id);
+  const canDisclose = terms.reveal === "cards" && verdict.verdict !== "pending" && !isDisclosed;
+  function showDisclosed(disclosed) {
+    view.replaceChildren(awaited(() => dealView(id, disclosed, true)));
+    view.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }
+  const view = el(
+    "div.stack",
+    { tabindex: -1 },
+    verdictBanner(verdict, { id, own, stored, file, isDisclosed }),
+    el(
+      "div.columns",
+      el(
+        "div.stack",
+        verdict.verdict !== "failed" && cardsView(verdict, item?.players ?? []),
+        canDisclose && disclosureForm(id, showDisclosed),
+        timelineView(proof.receipts, verdict),
+      ),
+      el("div.stack", recordView(id, terms, { item, verdict }), checksView(verdict, stored)),
+    ),
+  );
+  return view;
+}
+
+export function dealPage(query) {
+  const id = query.get("id");
+  return awaited(async () => {
+    if (!/^[0-9a-f]{32}$/.test(id)) throw new Error("This address holds no whole id of a deal.");
+    return dealView(id, await send(`v1/deals/${id}/proof`));
+  });
+}

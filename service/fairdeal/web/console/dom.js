@@ -1,0 +1,86 @@
+// The console's own elements: links, panels, tables, and places that wait for the server.
+
+import { banner, el } from "../shared/dom.js";
+import { visible } from "../package/words.js";
+
+export const joined = (parts) => parts.map((part, index) => [index > 0 && ", ", part]);
+
+/** A page's address in the console. It is a fragment, so it is sent to no server. */
+export function address(page, query = {}) {
+  const given = [...new URLSearchParams(query)].filter(([, value]) => value !== "");
+  return `#${page}${given.length > 0 ? "?" : ""}${new URLSearchParams(given)}`;
+}
+
+export const link = (page, query, ...text) => el("a", { href: address(page, query) }, text);
+
+export const dealLink = (id) => link("deal", { id }, el("code.unbroken", { title: id }, id.slice(0, 8)));
+
+export function go(page, query) {
+  history.pushState(null, "", address(page, query));
+  dispatchEvent(new Event("hashchange")); // also for the same address, so that asking again refreshes
+}
+
+export const field = (title, control) => el("label", el("span", title), control);
+
+export const panel = (title, ...body) => el("section.panel", el("h2", title), body);
+
+/** `columns` maps each heading to a function that gives an item's cell. */
+export function table(selector, title, columns, items) {
+  const headings = Object.keys(columns).map((heading) => el("th", { scope: "col" }, heading));
+  const cells = (item) =>
+    Object.entries(columns).map(([heading, cell]) => el("td", { "data-heading": heading }, cell(item)));
+  return el(
+    "div.scroller",
+    { tabindex: 0, role: "region", "aria-label": title },
+    el(
+      selector,
+      el("thead", el("tr", headings)),
+      el(
+        "tbody",
+        items.map((item) => el("tr", cells(item))),
+      ),
+    ),
+  );
+}
+
+/** A place that `load` fills. A late answer lands in a place that has left the page, and so is never seen. */
+export function awaited(load) {
+  const place = el("div.stack");
+  async function fill() {
+    place.ariaBusy = "true";
+    place.replaceChildren(el("p.waiting", { role: "status" }, "Loading…"));
+    const content = await load().catch((error) =>
+      banner(
+        "caution",
+        "alert",
+        "This could not be shown",
+        el("p", { role: "alert" }, visible(error.message)),
+        el("button.quiet", { click: fill }, "Try again"),
+      ),
+    );
+    place.replaceChildren(...[content].flat().filter(Boolean));
+    place.ariaBusy = null;
+  }
+  fill();
+  return place;
+}
+
+/** Runs `action` once at a time, and puts its failure in the form's alert. */
+export function onSubmit(form, action) {
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    if (form.ariaBusy) return;
+    const alert = form.querySelector("[role=alert]");
+    form.ariaBusy = "true";
+    alert.textContent = "";
+    await action().catch((error) => (alert.textContent = visible(error.message)));
+    form.ariaBusy = null;
+  });
+  return form;
+}
+
+export function download(blob, name) {
+  const url = URL.createObjectURL(blob);
+  el("a", { href: url, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(url), 60_000);
+}

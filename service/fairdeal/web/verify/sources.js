@@ -1,0 +1,83 @@
+// Where proofs and evidence come from: the operator's server, files, and pasted text.
+
+import { Unreadable } from "../package/errors.js";
+import { readEvidence } from "../package/evidence.js";
+import { readJson, requireSize } from "../package/json.js";
+import { readProof } from "../package/proof.js";
+import { isObject } from "../package/shape.js";
+import { quote } from "../package/words.js";
+
+const PATIENCE_MS = 30_000;
+const EVIDENCE_FIELDS = ["keys", "receipts", "seeds", "seat", "saw"];
+
+export const IS_SERVED = ["http:", "https:"].includes(location.protocol);
+
+/** The proof did not arrive. */
+export class Unreachable extends Error {}
+
+/** The id in a deal's link, or a bare id; else null. */
+export function dealIdIn(text) {
+  return (
+    /^(?:https?:\S*(?:[?&]deal=|\/deals\/))?([0-9a-f]{32})(?:[/&#]\S*)?$/i
+      .exec(text.trim())?.[1]
+      .toLowerCase() ?? null
+  );
+}
+
+/** {proof, blob}. Nothing but the proof is ever fetched: a key from the operator would vouch only for itself. */
+export async function fetchProof(id) {
+  if (!IS_SERVED)
+    throw new Unreachable(
+      "This saved copy of the page uses no network. Download the deal's proof, and drop it here.",
+    );
+  let response, blob;
+  try {
+    response = await fetch(`v1/deals/${id}/proof`, {
+      cache: "no-store",
+      signal: AbortSignal.timeout(PATIENCE_MS),
+    });
+    blob = await response.blob();
+  } catch {
+    throw new Unreachable("The server did not answer. Check your connection, and try again.");
+  }
+  if (!response.ok) throw new Unreachable(await refusalOf(response, blob));
+  const proof = readProof(await bytesOf(blob));
+  const sent = proof.receipts[0].entry.deal;
+  if (sent !== id)
+    throw new Unreachable(`The server was asked for deal ${id}, and sent the proof of another, ${sent}.`);
+  return { proof, blob };
+}
+
+async function refusalOf({ status, headers }, blob) {
+  if (status === 404) return "The server knows no deal with this id. Check that the link is complete.";
+  const detail = await blob
+    .text()
+    .then((text) => JSON.parse(text).detail)
+    .catch(() => null);
+  const wait = /^\d{1,6}$/.test(headers.get("Retry-After")) ? `in ${headers.get("Retry-After")} s` : "later";
+  const state = status === 429 || status === 503 ? "is busy" : "gave an error";
+  return `The server ${state} (${status}${typeof detail === "string" ? `: ${quote(detail)}` : ""}). Try again ${wait}.`;
+}
+
+export function bytesOf(blob) {
+  requireSize(blob.size);
+  return blob.arrayBuffer().catch(() => {
+    throw new Unreadable("It could not be opened. If it is a folder, choose the file inside it.");
+  });
+}
+
+/** {proof} or {evidence}, whichever `input` is. Of an API reply, only the receipts count as evidence. */
+export function sortDocument(input) {
+  const value = readJson(input);
+  const fields = isObject(value) ? Object.keys(value) : [];
+  if (fields.includes("format")) return { proof: readProof(input) };
+  if (fields.length > 0 && fields.every((field) => EVIDENCE_FIELDS.includes(field)))
+    return { evidence: readEvidence(input) };
+  if (
+    Array.isArray(value) ||
+    ["entry", "receipts", "responses", "body"].some((field) => fields.includes(field))
+  ) {
+    return { evidence: readEvidence({ receipts: value }) };
+  }
+  return { proof: readProof(input) };
+}
