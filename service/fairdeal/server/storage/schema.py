@@ -12,7 +12,7 @@ from fairdeal.errors import UnsafeToServe
 
 from .database import Database
 
-_PACKAGE = Path(__file__).parents[1]
+_PACKAGE = Path(__file__).parents[2]
 _MIGRATING = int.from_bytes(b"fairdeal")  # PostgreSQL's advisory lock
 
 
