@@ -5,6 +5,7 @@ import json
 import pytest
 
 from fairdeal.games.decks import DECKS
+from fairdeal.verifier import verify
 from fairdeal.web.bundle import page
 from tests.support.vectors import ours
 from tests.web.node import run_js
@@ -26,6 +27,14 @@ def offline(visitor, saved_page):
     assert visitor.requests == [saved_page]
 
 
+def cards_in_piles(name):
+    """How many cards the Python verifier finds in the piles. A proof that fails shows none."""
+    case = CASES[name]
+    if case["verdict"] in ("failed", "unreadable"):
+        return 0
+    return sum(map(len, verify(proof_of(name), case["player"])["piles"].values()))
+
+
 def test_every_vector_gets_its_verdict(offline):
     headlines = {
         "verified": CONSISTENT,
@@ -37,16 +46,16 @@ def test_every_vector_gets_its_verdict(offline):
     for name, case in CASES.items():
         headline = offline.drop(proof_of(name).decode(), json.dumps({"keys": [], **case["player"]}))
         assert headline.startswith(PERSONAL if case["personal"] else headlines[case["verdict"]]), name
-        failing, has_cards = offline.tab.evaluate(
+        failing, cards = offline.tab.evaluate(
             """() => {
               const find = (selector) => document.querySelector(selector);
-              const seen = [find(".fail")?.dataset.check, find("#table .card") !== null];
+              const seen = [find(".fail")?.dataset.check, document.querySelectorAll("#table .card").length];
               find("#brought button")?.click();
               return seen;
             }"""
         )
         assert failing == case["failing_check"], name
-        assert not has_cards or case["summary"], name
+        assert cards == cards_in_piles(name), name
 
 
 @pytest.mark.parametrize(

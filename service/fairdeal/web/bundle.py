@@ -1,19 +1,25 @@
 """The browser verifier as single files: the page, and the JavaScript module.
 
-The sources under web/ are plain ES modules that run as they are. Joining them takes no bundler, because they
-keep to three habits: every import is `import { names } from "./file.js";`, no name is changed on the way,
-and no top-level name is used in two files. Nothing is minified: a player can read what they run.
+The sources under web/ are plain ES modules that run as they are. A page opened from disk may not import
+other files, so they are joined here, each in a function scope of its own. Comments are kept and nothing is
+minified, so that a player can read what they run.
+
+A source may use `import { a, b as c } from`, `export { a, b as c } from`, and `export` before a function, a
+class or a `const` of one name. It has no top-level `await`, and imports form no cycle.
 """
 
 import base64
 import hashlib
 import re
+from dataclasses import dataclass
 from functools import cache
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 WEB = Path(__file__).resolve().parent
-_LINK = re.compile(r'^(?:import|export) \{(?P<names>[^}]*)\} from "(?P<file>[^"]+)";\n', re.MULTILINE)
-_EXPORT = re.compile(r"^export ", re.MULTILINE)
+_LINK = re.compile(r'^(?P<verb>import|export) \{(?P<names>[^}]*)\} from "(?P<file>[^"]+)";$', re.MULTILINE)
+_EXPORT = re.compile(r"^export (?=(?:async )?(?:function\*?|class|const) (\w+))", re.MULTILINE)
+_UNSUPPORTED = re.compile(r"^(?:import|export)\b.*", re.MULTILINE)
 
 
 @cache
@@ -28,8 +34,8 @@ def page() -> str:
 def module() -> str:
     """The JavaScript module in one importable file."""
     entry = WEB / "package" / "fairdeal.js"
-    names = ", ".join(link["names"].strip() for link in _LINK.finditer(_read(entry)))
-    return f"{_joined(entry)}\nexport {{ {names} }};\n"
+    names = ", ".join(_scope_of(entry).exports)
+    return f"{join(entry)}\nexport const {{ {names} }} = {_variable(entry)};\n"
 
 
 @cache
@@ -50,7 +56,7 @@ def content_security_policy() -> str:
 
 
 def _script() -> str:
-    return _joined(WEB / "verify" / "main.js")
+    return join(WEB / "verify" / "main.js")
 
 
 def _style() -> str:
@@ -63,21 +69,51 @@ def _hash_source(text: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
 
 
-def _joined(entry: Path) -> str:
-    """`entry` and all that it imports, each once, and each after its own imports."""
-    bodies: dict[Path, str] = {}
+def join(entry: Path) -> str:
+    """One script of `entry` and all that it imports, each file after its own imports."""
+    imports: dict[Path, list[Path]] = {}
+    waiting = [entry]
+    while waiting:
+        path = waiting.pop()
+        imports[path] = _scope_of(path).imports
+        waiting += [other for other in imports[path] if other not in imports]
+    return "\n".join(_scope_of(path).code for path in TopologicalSorter(imports).static_order())
 
-    def add(path: Path) -> None:
-        if path in bodies:
-            return
-        source = _read(path)
-        for link in _LINK.finditer(source):
-            add((path.parent / link["file"]).resolve())
-        body = _EXPORT.sub("", _LINK.sub("", source))
-        bodies[path] = f"// ==== {path.relative_to(WEB).as_posix()}\n{body}"
 
-    add(entry)
-    return "\n".join(bodies.values())
+@dataclass(frozen=True)
+class _Scope:
+    """A source file, rewritten as a constant that holds its exports."""
+
+    code: str
+    imports: list[Path]
+    exports: list[str]
+
+
+@cache
+def _scope_of(path: Path) -> _Scope:
+    source = _read(path)
+    imports: list[Path] = []
+    exports: list[str] = _EXPORT.findall(source)
+
+    def destructure(link: re.Match[str]) -> str:
+        other = (path.parent / link["file"]).resolve()
+        imports.append(other)
+        if link["verb"] == "export":
+            exports.extend(name.split()[-1] for name in link["names"].split(",") if name.strip())
+        return f"const {{{link['names'].replace(' as ', ': ')}}} = {_variable(other)};"
+
+    body = _EXPORT.sub("", _LINK.sub(destructure, source))
+    unsupported = _UNSUPPORTED.search(body)
+    if unsupported:
+        raise SyntaxError(f"{path.name} has a statement that cannot be bundled: {unsupported[0]}")
+    code = f"const {_variable(path)} = (() => {{\n{body}\nreturn {{ {', '.join(exports)} }};\n}})();\n"
+    return _Scope(code, imports, exports)
+
+
+def _variable(path: Path) -> str:
+    """`package/cards.js` is held by `$package$cards`."""
+    parts = path.relative_to(WEB).with_suffix("").parts
+    return "".join(f"${part}" for part in parts).replace("-", "_")
 
 
 def _read(path: Path) -> str:
