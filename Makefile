@@ -15,6 +15,7 @@ lint: .venv/has-test .venv/has-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/hadolint Dockerfile
+	.ci/lint-js
 
 bench: .venv/has-test
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -234,7 +234,7 @@ def test_a_live_deck_stacked_by_someone_with_the_keys(victim):
     node, id = victim.node, victim.ids["live"]
     deal = Deal.load(node.database.read(deals.by_id, [id])[id], node.keyring)
     deal.replay.stock.undrawn.reverse()
-    victim.deal("live")["sealed"] = deal.to_row(node.active_key().secret).sealed
+    victim.deal("live")["sealed"] = deal.to_row(node.active_key().secret, 0).sealed
     assert flaw(victim.check()).startswith(f"deal {id}: its sealed cards")
 
 

@@ -125,7 +125,7 @@ class _Check:
             secret = self._unseal(row, deal.chain.deal, published_seed)
         history = self._log.replay(deal, secret["seed"] if secret else published_seed)
         terms = new_row(history.commit)._replace(idx=deal.idx)
-        rebuilt = Deal(terms, history.replay, deal.chain).to_row(_NO_SECRET)
+        rebuilt = Deal(terms, history.replay, deal.chain).to_row(_NO_SECRET, deal.updated)
         _compare(name, row, rebuilt, (c for c in row._fields if c not in ("reference", "state", "sealed")))
         if not _same_state(row.state, rebuilt.state):
             raise Violation(f"{name}: its stored `state` is not what the log gives")

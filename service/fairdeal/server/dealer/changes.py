@@ -35,7 +35,7 @@ class ChangeBuilder:
             self._create(steps, write)
         else:
             self._advance(steps, write, self.change.deals.get(write.deal) or self._rows.get(write.deal))
-        row = steps.deal.to_row(self._active_key.secret)
+        row = steps.deal.to_row(self._active_key.secret, self._time)
         self._live += (write.deal is None) - (row.state is None)
         self._cards += len(steps.drawn)
         self.change.deals[row.id] = row

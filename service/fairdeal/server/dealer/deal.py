@@ -30,7 +30,7 @@ class Deal:
         replay = stored_state.restore(public, secret, row.abandoned)
         return cls(row, replay, Chain(row.id, row.step, public["prev"], public["logged"]))
 
-    def to_row(self, secret: Secret) -> DealRow:
+    def to_row(self, secret: Secret, updated: int) -> DealRow:
         """The row as it must now be stored, with the seed sealed unless it has been published."""
         replay, state = self.replay, self.replay.state
         public = sealed = deck = None
@@ -51,6 +51,7 @@ class Deal:
             state=public,
             sealed=sealed,
             deck=deck,
+            updated=updated,
         )
 
 

@@ -52,7 +52,7 @@ class Dealer:
                     # A 409 is kept too, or a late twin could succeed after its sender was told no.
                     if not change.entries and not any(isinstance(each, WrongState) for each in refusals):
                         return recall() or outcomes  # a twin may have landed meanwhile, and be the cause
-                    change.request = retry.record(outcomes) if retry else None
+                    change.requests = [retry.record(outcomes)] if retry else []
                     if self._commit(change):
                         return outcomes
                 head = node.checked_head()

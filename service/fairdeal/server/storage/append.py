@@ -1,95 +1,103 @@
-"""One transaction's worth of changes, written in a fixed, small number of statements."""
+"""Appending a group of changes to the log, in a small and fixed number of statements."""
+
+from operator import attrgetter
+from typing import NamedTuple
 
 import orjson
-from sqlalchemy import Connection, Table, bindparam, update
+from sqlalchemy import Connection, bindparam, update
 
 from fairdeal.protocol.log import EntryRow, Head, KeyRow
 
 from . import tables
-from .rows import Change, Conflict, DealRow, RequestRow
-from .statements import Bulk, Compiled
+from .rows import Change, Conflict, DealRow, RequestRow, SignedEntry
+from .statements import BulkStatement, Compiled, bulk_insert
 
 
-def _adding(table: Table, otherwise: str = "") -> Bulk:
-    return Bulk(
-        f"INSERT INTO {table.name} SELECT * FROM {{rows}} {otherwise}", list(table.columns), plan_once=True
-    )
+class _PlayerRow(NamedTuple):
+    player: str
+    created: int
+    deal: int | None
+    seat: str
 
 
-_FIRST_MOVING = DealRow._fields.index("status")
-_MOVING = list(tables.deals.columns)[_FIRST_MOVING:]
-
-_ADD_REQUESTS = _adding(tables.requests)
-_ADD_DEALS = _adding(tables.deals)
-_ADVANCE_DEALS = Bulk(
-    f"UPDATE deals SET {', '.join(f'{column.name} = column{n}' for n, column in enumerate(_MOVING, 3))} "
-    "FROM {rows} WHERE idx = column1 AND step = column2",
-    [tables.deals.c.idx, tables.deals.c.step, *_MOVING],
+# The columns of a deal that a step can change. The rest are its terms.
+_PROGRESS = (
+    *("status", "reason", "step", "updated", "rounds", "abandoned", "drawn", "plan_undrawn"),
+    *("state", "sealed", "deck", "staked", "returned", "decisions", "timeouts"),
 )
-_ADD_ENTRIES = _adding(tables.entries)
-_ADD_SPENT = _adding(tables.spent_hashes)
-_ADD_PLAYERS = _adding(tables.players, "WHERE true ON CONFLICT DO NOTHING")  # each round may name one again
-_ADD_KEYS = _adding(tables.signing_keys)
-_SET_HEAD = Compiled(
+_progress_of = attrgetter(*_PROGRESS)
+
+_INSERT_REQUESTS = bulk_insert(tables.requests, RequestRow._fields)
+_INSERT_DEALS = bulk_insert(tables.deals, DealRow._fields)
+_UPDATE_DEALS = BulkStatement(
+    f"UPDATE deals SET {', '.join(f'{name} = given.{name}' for name in _PROGRESS)} FROM {{given}} "
+    "WHERE deals.idx = given.idx AND deals.step = given.read_at",
+    {"idx": tables.deals.c.idx, "read_at": tables.deals.c.step}
+    | {name: tables.deals.c[name] for name in _PROGRESS},
+)
+_INSERT_ENTRIES = bulk_insert(tables.entries, EntryRow._fields)
+_INSERT_SPENT_HASHES = bulk_insert(tables.spent_hashes, ("deal", "hash"))
+_INSERT_KEYS = bulk_insert(tables.signing_keys, KeyRow._fields)
+# Each round of a deal may name the same player or absent seat again.
+_INSERT_PLAYERS = bulk_insert(tables.players, _PlayerRow._fields, skip_duplicates=True)
+_INSERT_ABSENT_SEATS = bulk_insert(tables.absent_seats, ("deal", "seat"), skip_duplicates=True)
+_UPDATE_HEAD = Compiled(
     update(tables.head).values({c: bindparam(c.name) for c in tables.head.c if c.name != "id"}),
     plan_once=True,
 )
 
 
 class Append:
+    """Collects the rows of several changes, and then writes them. The caller holds the head's lock."""
+
     def __init__(self, head: Head, max_live: int) -> None:
         self._head, self._max_live = head, max_live
         self._requests: list[RequestRow] = []
-        self._new: list[DealRow] = []
-        self._advanced: list[tuple[object, ...]] = []
+        self._new_deals: list[DealRow] = []
+        self._updated_deals: list[tuple[object, ...]] = []
         self._entries: list[EntryRow] = []
-        self._players: list[tuple[object, ...]] = []
-        self._spent: list[tuple[object, ...]] = []
+        self._players: list[_PlayerRow] = []
+        self._absent_seats: list[tuple[int | None, str]] = []
+        self._spent_hashes: list[tuple[int | None, str]] = []
         self._keys: list[KeyRow] = []
 
     def add(self, change: Change) -> None:
-        """Give the change's entries their places in the log, and its new deals their indexes."""
+        """Give the change's entries their places in the log. Raises Conflict if the change is stale."""
         head, deals = self._head, change.deals
         if change.key != head.key:
             raise Conflict
-        if key := change.next_key:
+        if change.next_key:
+            key = change.next_key
             self._keys.append(KeyRow(key.id.hex(), key.text, head.tree.size, change.lost_origin))
             head.key = key.text
         for entry in change.entries:
-            idx, deal = head.tree.size, None
             if entry.deal:
-                row = deals[entry.deal]
-                head.count(entry.type, row.account)
+                head.count(entry.type, deals[entry.deal].account)
                 if entry.type == "commit":
-                    if head.live.get(row.account, 0) > self._max_live:
-                        raise Conflict
-                    row = deals[row.id] = DealRow(idx, *row[1:])
-                    self._new.append(row)
-                deal = row.idx
-            hashes = head.append(entry.leaf, entry.time)
-            self._entries.append(EntryRow(idx, deal, *entry[1:-2], hashes, entry.body))
-        self._advanced += [
-            (deals[id].idx, step, *deals[id][_FIRST_MOVING:]) for id, step in change.read_at.items()
-        ]
-        self._players += [
-            (player, deals[id].created, deals[id].idx, seat) for id, seat, player in change.players
-        ]
-        self._spent += [(deals[id].idx, spent) for id, spent in change.spent_hashes]
-        if change.request:
-            self._requests.append(change.request)
+                    deals[entry.deal] = self._add_deal(deals[entry.deal])
+            self._add_entry(entry, deals[entry.deal].idx if entry.deal else None)
+
+        for deal, step in change.read_at.items():
+            self._updated_deals.append((deals[deal].idx, step, *_progress_of(deals[deal])))
+        for deal, seat, player in change.players:
+            self._players.append(_PlayerRow(player, deals[deal].created, deals[deal].idx, seat))
+        self._absent_seats += [(deals[deal].idx, seat) for deal, seat in change.absent_seats]
+        self._spent_hashes += [(deals[deal].idx, seed_hash) for deal, seed_hash in change.spent_hashes]
+        self._requests += change.requests
 
     def write(self, connection: Connection) -> None:
         # Whatever can conflict comes before the entries, so a close that loses never writes its seed.
-        _ADD_REQUESTS.run(connection, self._requests)
-        _ADD_DEALS.run(connection, self._new)
-        if _ADVANCE_DEALS.run(connection, self._advanced) != len(self._advanced):
+        _INSERT_REQUESTS.run(connection, self._requests)
+        _INSERT_DEALS.run(connection, self._new_deals)
+        if _UPDATE_DEALS.run(connection, self._updated_deals) != len(self._updated_deals):
             raise Conflict
-        _ADD_ENTRIES.run(connection, self._entries)
-        _ADD_SPENT.run(connection, self._spent)
-        _ADD_PLAYERS.run(connection, self._players)
-        _ADD_KEYS.run(connection, self._keys)
+        _INSERT_ENTRIES.run(connection, self._entries)
+        _INSERT_SPENT_HASHES.run(connection, self._spent_hashes)
+        _INSERT_PLAYERS.run(connection, self._players)
+        _INSERT_ABSENT_SEATS.run(connection, self._absent_seats)
+        _INSERT_KEYS.run(connection, self._keys)
         head = self._head
-        _SET_HEAD.run(
+        _UPDATE_HEAD.run(
             connection,
             size=head.tree.size,
             frontier=b"".join(head.tree.roots),
@@ -99,4 +107,30 @@ class Append:
             live=orjson.dumps(head.live).decode(),
             closed=head.closed,
             voided=head.voided,
+        )
+
+    def _add_deal(self, row: DealRow) -> DealRow:
+        """A new deal takes the index of its commit, which is the next entry."""
+        if self._head.live.get(row.account, 0) > self._max_live:
+            raise Conflict
+        placed = row._replace(idx=self._head.tree.size)
+        self._new_deals.append(placed)
+        return placed
+
+    def _add_entry(self, entry: SignedEntry, deal: int | None) -> None:
+        idx = self._head.tree.size
+        hashes = self._head.append(entry.leaf, entry.time)
+        self._entries.append(
+            EntryRow(
+                idx=idx,
+                deal=deal,
+                step=entry.step,
+                type=entry.type,
+                author=entry.author,
+                time=entry.time,
+                key_id=entry.key_id,
+                signature=entry.signature,
+                hashes=hashes,
+                body=entry.body,
+            )
         )

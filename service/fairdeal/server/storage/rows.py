@@ -15,7 +15,9 @@ Statements = Callable[[Connection], object]
 
 
 class DealRow(NamedTuple):
-    idx: int | None  # None until its commit has a place in the log
+    """A row of `deals`. tables.py says what each column holds."""
+
+    idx: int | None  # None until its commit has a place in the log.
     id: str
     account: str
     table_name: str | None
@@ -25,7 +27,7 @@ class DealRow(NamedTuple):
     server_seed_hash: str
     created: int
     expires: int
-    status: Status = "committed"  # this and what follows change with each step
+    status: Status = "committed"
     reason: str | None = None
     step: int = 0
     rounds: int = 1
@@ -35,6 +37,13 @@ class DealRow(NamedTuple):
     state: bytes | None = None
     sealed: bytes | None = None
     deck: str | None = None
+    game: str | None = None
+    unit: str | None = None
+    staked: int | None = None
+    returned: int | None = None
+    decisions: int | None = None
+    timeouts: int | None = None
+    updated: int = 0
 
 
 class SignedEntry(NamedTuple):
@@ -52,6 +61,8 @@ class SignedEntry(NamedTuple):
 
 
 class RequestRow(NamedTuple):
+    """An idempotency record."""
+
     key: bytes
     fingerprint: bytes
     time: int
@@ -60,21 +71,34 @@ class RequestRow(NamedTuple):
 
 @dataclass(slots=True)
 class Change:
-    """What one request writes: all of it, or none."""
+    """What one request writes: all of it, or none.
 
-    key: str  # it holds only while this is the log's key
+    It is built with no lock held, so it says what it relied on. It is committed only if `key` is still the
+    log's key, and each deal in `read_at` is still at the step given there.
+    """
+
+    key: str
     entries: list[SignedEntry] = field(default_factory=list)
     deals: dict[str, DealRow] = field(default_factory=dict)
-    read_at: dict[str, int] = field(default_factory=dict)  # and while each deal is still at this step
-    players: list[tuple[str, str, str]] = field(default_factory=list)  # deal, seat, player
-    spent_hashes: list[tuple[str, str]] = field(default_factory=list)  # deal, hash
-    request: RequestRow | None = None
-    also: Statements | None = None
+    read_at: dict[str, int] = field(default_factory=dict)
+    players: list[tuple[str, str, str]] = field(default_factory=list)  # (deal, seat, player)
+    absent_seats: list[tuple[str, str]] = field(default_factory=list)  # (deal, seat)
+    spent_hashes: list[tuple[str, str]] = field(default_factory=list)  # (deal, seed hash)
+    requests: list[RequestRow] = field(default_factory=list)
+    also: Statements | None = None  # More to run in the same transaction.
 
     # The first entry may hand the log to another key, and a recovery gives up the origin that was lost.
     next_key: VerifierKey | None = None
     lost_origin: str | None = None
 
+    @property
+    def request(self) -> bool:
+        return bool(self.requests)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.entries or self.requests or self.also)
+
 
 class Conflict(FairdealError):
-    """Something that a change relied on has moved. Nothing was written; work it out again."""
+    """Something that a change relied on has changed. Nothing was written, so build the change again."""

@@ -3,15 +3,18 @@
 SQLAlchemy's own work on a call costs more than a signature does, and a write makes seven calls.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import chain
 from typing import Any
 
 import orjson
-from sqlalchemy import ClauseElement, Column, Connection, Dialect, LargeBinary, exc
+from sqlalchemy import ClauseElement, Column, Connection, Dialect, LargeBinary, Table, exc
 
-_SQLITE_ROWS = 64  # a statement; the driver keeps one compiled for each count, with its last values
+# The most rows in one statement. SQLite's driver keeps a compiled statement for each count of rows, and
+# PostgreSQL limits the size of the JSON value that carries them.
+_SQLITE_ROWS = 64
+_POSTGRES_ROWS = 1024
 
 
 def send(connection: Connection, sql: str, parameters: Any = (), plan_once: bool = False) -> Any:
@@ -33,6 +36,8 @@ def send(connection: Connection, sql: str, parameters: Any = (), plan_once: bool
 
 
 class Compiled:
+    """A statement that is compiled once for each kind of database."""
+
     def __init__(self, statement: ClauseElement, plan_once: bool = False) -> None:
         self._statement, self._plan_once = statement, plan_once
         self._compiled: dict[str, tuple[str, Sequence[str] | None]] = {}
@@ -49,42 +54,59 @@ class Compiled:
         return cursor.fetchall() if self._statement.is_select else []  # type: ignore[attr-defined]
 
 
-class Bulk:
-    """In `template`, `{rows}` is a table of `column1`, `column2` and so on.
+class BulkStatement:
+    """A statement over many rows. In `template`, `{given}` is a table of those rows.
 
-    A driver's executemany would give up the interpreter for each row, with the log's head still locked.
+    `columns` names each value of a row, in order, and gives the column whose type it has. The driver's
+    executemany would release the GIL for each row, and so keep the log's head locked for much longer.
     """
 
-    def __init__(self, template: str, columns: Sequence[Column[Any]], plan_once: bool = False) -> None:
+    def __init__(self, template: str, columns: Mapping[str, Column[Any]], plan_once: bool = False) -> None:
         self._template, self._columns, self._plan_once = template, columns, plan_once
-        self._for_postgres = cache(self._postgres_sql)
+        self._sqlite_sql = cache(self._build_sqlite_sql)
+        self._postgres_sql = cache(self._build_postgres_sql)
 
     def run(self, connection: Connection, rows: Sequence[Sequence[object]]) -> int:
         """Returns how many rows it changed."""
-        if not rows:
-            return 0
-        if connection.dialect.name != "sqlite":
-            document = orjson.dumps(rows, default=_jsonable).decode()
-            sql = self._for_postgres(connection.dialect)
-            return int(send(connection, sql, [document], self._plan_once).rowcount)
-        changed, places = 0, f"({', '.join('?' * len(self._columns))})"
-        for start in range(0, len(rows), _SQLITE_ROWS):
-            part = rows[start : start + _SQLITE_ROWS]
-            sql = self._template.format(rows=f"(VALUES {', '.join([places] * len(part))}) AS given")
-            changed += send(connection, sql, list(chain.from_iterable(part))).rowcount
+        on_sqlite = connection.dialect.name == "sqlite"
+        at_once = _SQLITE_ROWS if on_sqlite else _POSTGRES_ROWS
+        changed = 0
+        for start in range(0, len(rows), at_once):
+            some = rows[start : start + at_once]
+            if on_sqlite:
+                cursor = send(connection, self._sqlite_sql(len(some)), list(chain.from_iterable(some)))
+            else:
+                document = orjson.dumps(some, default=_jsonable).decode()
+                cursor = send(connection, self._postgres_sql(connection.dialect), [document], self._plan_once)
+            changed += cursor.rowcount
         return changed
 
-    def _postgres_sql(self, dialect: Dialect) -> str:
-        values = (
-            f"decode(item->>{n}, 'hex')"
-            if isinstance(column.type, LargeBinary)
-            else f"(item->>{n})::{column.type.compile(dialect)}"
-            for n, column in enumerate(self._columns)
+    def _build_sqlite_sql(self, count: int) -> str:
+        named = ", ".join(f"column{n} AS {name}" for n, name in enumerate(self._columns, 1))
+        row = f"({', '.join('?' * len(self._columns))})"
+        return self._template.format(
+            given=f"(SELECT {named} FROM (VALUES {', '.join([row] * count)})) AS given"
         )
-        named = ", ".join(f"{value} AS column{n}" for n, value in enumerate(values, 1))
-        # The condition is always true. It has the planner expect few rows, and so join them by index.
+
+    def _build_postgres_sql(self, dialect: Dialect) -> str:
+        named = ", ".join(
+            f"decode(item->>{n}, 'hex') AS {name}"
+            if isinstance(column.type, LargeBinary)
+            else f"(item->>{n})::{column.type.compile(dialect)} AS {name}"
+            for n, (name, column) in enumerate(self._columns.items())
+        )
+        # The condition is always true. It makes the planner expect few rows, and so join them by index.
         items = "jsonb_array_elements(%s::jsonb) item WHERE jsonb_typeof(item) = 'array'"
-        return self._template.format(rows=f"(SELECT {named} FROM {items}) AS given")
+        return self._template.format(given=f"(SELECT {named} FROM {items}) AS given")
+
+
+def bulk_insert(table: Table, names: Sequence[str], *, skip_duplicates: bool = False) -> BulkStatement:
+    """An INSERT of rows that hold the values of the named columns, in that order."""
+    listed = ", ".join(names)
+    # Without a WHERE, SQLite would read ON CONFLICT as the start of a join.
+    on_conflict = " WHERE true ON CONFLICT DO NOTHING" if skip_duplicates else ""
+    template = f"INSERT INTO {table.name} ({listed}) SELECT {listed} FROM {{given}}{on_conflict}"
+    return BulkStatement(template, {name: table.c[name] for name in names}, plan_once=True)
 
 
 def _jsonable(value: Any) -> object:

@@ -1,6 +1,6 @@
 """The schema as the code uses it. Only migrations create it, and a test holds the two together."""
 
-from sqlalchemy import BigInteger, Column, Index, Integer, LargeBinary, MetaData, Table, Text, text
+from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, LargeBinary, MetaData, Table, Text, text
 
 metadata = MetaData()
 
@@ -89,6 +89,13 @@ deals = Table(
     Column("state", LargeBinary),  # what the rules need, while the deal is live
     Column("sealed", LargeBinary),  # the seed and the cards, until the seed is public
     Column("deck", Text),  # JSON: the faces in the order of the first shuffle, once the seed is public
+    Column("game", Text),  # this and the next five are null in version 1
+    Column("unit", Text),
+    Column("staked", BigInteger),  # by all seats, once the game is closed
+    Column("returned", BigInteger),
+    Column("decisions", Integer),  # timeouts included
+    Column("timeouts", Integer),
+    Column("updated", BigInteger, nullable=False, server_default="0"),  # the time of its latest entry
     Index("deals_by_id", "id", unique=True),
     Index("deals_by_seed_hash", "server_seed_hash", unique=True),
     Index("deals_by_time", "created", "idx"),
@@ -100,6 +107,7 @@ deals = Table(
     _partial(
         "deals_by_number", "account", "table_name", "number", where="table_name IS NOT NULL", unique=True
     ),
+    _partial("deals_by_game", "game", "created", "idx", where="game IS NOT NULL"),
     _partial("deals_by_expiry", "expires", where="state IS NOT NULL"),
 )
 
@@ -112,6 +120,14 @@ players = Table(
     Column("deal", BigInteger, primary_key=True),
     Column("seat", Text, primary_key=True),
     Index("players_by_deal", "deal"),
+)
+
+# Seats that were dealt in without a seed. No entry lists them, and they may still ask for their proof.
+absent_seats = Table(
+    "absent_seats",
+    metadata,
+    Column("deal", BigInteger, primary_key=True),
+    Column("seat", Text, primary_key=True),
 )
 
 # The hashes of a deal's earlier rounds. Kept out of its row, which would otherwise grow with a shoe.
@@ -142,4 +158,33 @@ api_keys = Table(
     Column("role", Text, nullable=False),
     Column("created", BigInteger, nullable=False),
     Column("revoked", BigInteger),
+)
+
+# The latest checkpoints that witnesses have cosigned.
+cosigned_checkpoints = Table(
+    "cosigned_checkpoints",
+    metadata,
+    Column("origin", Text, primary_key=True),
+    Column("size", BigInteger, primary_key=True),
+    Column("root", LargeBinary, nullable=False),
+    Column("cosignatures", Text, nullable=False),  # signature lines, as in a signed note
+    Column("has_quorum", Boolean, nullable=False),
+)
+
+# The size of the log that each witness last cosigned.
+witnesses = Table(
+    "witnesses",
+    metadata,
+    Column("origin", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("size", BigInteger, nullable=False),
+)
+
+# Which worker does a job that only one should do at a time, and until when.
+leases = Table(
+    "leases",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("holder", Text, nullable=False),
+    Column("expires", BigInteger, nullable=False),
 )

@@ -89,7 +89,7 @@ class LogReplay:
                 deal = step = None
                 self._follow_event(entry, time)
             else:
-                deal, step = self._follow_step(entry, body).idx, entry["step"]
+                deal, step = self._follow_step(entry, body, time).idx, entry["step"]
         hashes = head.append(leaf, time)
         if head.tree.size == self._seen_size:
             with about("your checkpoint"):
@@ -153,12 +153,13 @@ class LogReplay:
     def summary(self) -> CheckSummary:
         return CheckSummary(self.head, self._checkpoints, self._covered, self._unopened)
 
-    def _follow_step(self, entry: Entry, body: bytes) -> LiveDeal:
+    def _follow_step(self, entry: Entry, body: bytes, time: int) -> LiveDeal:
         deal = self._begin(entry) if entry["type"] == "commit" else self._scratch.live_deal(entry["deal"])
         if deal is None:
             raise Violation(f"its deal, {entry['deal']}, was never committed or has ended")
         with about(f"deal {entry['deal']}"):
             deal.chain.append(entry, body)
+        deal = deal._replace(updated=time)
         self._scratch.add_step(deal, self.head.tree.size, body, ends="server_seed" in entry)
         if entry["type"] == "close" or entry["type"] == "void":
             self._ended.append(PendingReplay(deal, entry["server_seed"]))
@@ -176,7 +177,7 @@ class LogReplay:
             raise Violation(
                 f"deal {deal} is number {commit['number']} at {quoted(table)}, where {due} is due"
             )
-        return LiveDeal(self.head.tree.size, commit["by"], Chain(deal))
+        return LiveDeal(self.head.tree.size, commit["by"], 0, Chain(deal))
 
     def _follow_event(self, event: Event, time: int) -> None:
         match event["event"]:

@@ -17,11 +17,11 @@ _SCHEMA = """
     PRAGMA cache_size = -65536;
     CREATE TABLE used (value BLOB PRIMARY KEY) WITHOUT ROWID;
     CREATE TABLE numbers (account TEXT, name TEXT, last INTEGER, PRIMARY KEY (account, name)) WITHOUT ROWID;
-    CREATE TABLE live (id TEXT PRIMARY KEY, idx, account, step, last_hash, size) WITHOUT ROWID;
+    CREATE TABLE live (id TEXT PRIMARY KEY, idx, account, updated, step, last_hash, size) WITHOUT ROWID;
     CREATE TABLE steps (idx INTEGER PRIMARY KEY, deal INTEGER, body BLOB);
     CREATE INDEX steps_by_deal ON steps (deal);
 """
-_LIVE = "SELECT idx, account, id, step, last_hash, size FROM live"
+_LIVE = "SELECT idx, account, updated, id, step, last_hash, size FROM live"
 
 
 class LiveDeal(NamedTuple):
@@ -29,6 +29,7 @@ class LiveDeal(NamedTuple):
 
     idx: int  # The index of its commit.
     account: str
+    updated: int  # The time of its latest entry.
     chain: Chain
 
 
@@ -59,8 +60,9 @@ class Scratch:
             self._run("DELETE FROM live WHERE id = ?", (chain.deal,))
         else:
             self._run(
-                "REPLACE INTO live (idx, account, id, step, last_hash, size) VALUES (?, ?, ?, ?, ?, ?)",
-                (deal.idx, deal.account, chain.deal, chain.step, chain.last_hash, chain.size),
+                "REPLACE INTO live (idx, account, updated, id, step, last_hash, size) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?)",
+                (deal.idx, deal.account, deal.updated, chain.deal, chain.step, chain.last_hash, chain.size),
             )
 
     def take_steps(self, deal: LiveDeal) -> list[tuple[int, bytes]]:
@@ -70,8 +72,10 @@ class Scratch:
         return steps
 
 
-def _live_deal(idx: int, account: str, deal: str, step: int, last_hash: str, size: int) -> LiveDeal:
-    return LiveDeal(idx, account, Chain(deal, step, last_hash, size))
+def _live_deal(
+    idx: int, account: str, updated: int, deal: str, step: int, last_hash: str, size: int
+) -> LiveDeal:
+    return LiveDeal(idx, account, updated, Chain(deal, step, last_hash, size))
 
 
 @contextmanager
