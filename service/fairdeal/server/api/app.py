@@ -14,10 +14,12 @@ from . import audit, dealing, openapi, pages, public
 from .messages import problem_response
 from .middleware import NOTES, RequestMiddleware
 from .problems import HttpError, status_of
-from .routing import LabelConverter
-from .services import Services
+from .routing import DealIdConverter, LabelConverter, RouteGroup
+from .worker import Worker
 
-_AREAS = (dealing.area, public.area, audit.area, pages.area)
+_GROUPS: list[RouteGroup] = [
+    vars(module).get("routes") or vars(module)["area"] for module in (dealing, public, audit, pages)
+]
 _logger = logging.getLogger("fairdeal")
 
 
@@ -25,9 +27,13 @@ def create_app(node: Node) -> Flask:
     app = Flask("fairdeal", static_folder=None)
     app.url_map.merge_slashes = False
     app.url_map.converters["label"] = LabelConverter
-    shared = app.extensions["fairdeal"] = Services(node)
-    for area in _AREAS:
-        app.register_blueprint(area)
+    shared = app.extensions["fairdeal"] = Worker(node)
+    app.url_map.converters["deal_id"] = DealIdConverter
+    for group in _GROUPS:
+        for route in group.routes:
+            rule = route.rule.replace("<id>", "<deal_id:id>")
+            app.add_url_rule(rule, f"{group.name}.{route.view.__name__}", route, methods=[route.method])
+    app.after_request(_open_to_any_origin)
     app.register_error_handler(Exception, _problem)
 
     wsgi = app.wsgi_app
@@ -37,15 +43,15 @@ def create_app(node: Node) -> Flask:
     return app
 
 
-@public.area.serves("GET /openapi.json", "public", None)
+@public.routes.get("/openapi.json", "public")
 @cache
 def openapi_document() -> object:
-    return openapi.document(_AREAS)
+    return openapi.document(_GROUPS)
 
 
-@public.area.after_request
-@pages.area.after_request
 def _open_to_any_origin(response: Response) -> Response:
+    if request.blueprint not in ("public", "pages"):
+        return response
     response.access_control_allow_origin = "*"
     response.headers["Access-Control-Expose-Headers"] = "Retry-After"
     if request.method == "OPTIONS":

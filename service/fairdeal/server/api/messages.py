@@ -1,6 +1,7 @@
 """Reading a request's JSON, and writing a reply or an RFC 9457 problem document."""
 
 import json
+from collections.abc import Iterable
 from typing import Any, cast
 
 import orjson
@@ -13,6 +14,7 @@ from fairdeal.server.dealer.requests import read
 
 from .limits import MAX_BODY
 from .problems import PROBLEM_TYPE, HttpError, problem, status_of
+from .worker import current_worker
 
 BODY = "fairdeal.body"
 
@@ -61,6 +63,18 @@ def json_response(value: object, status: int = 200, content_type: str = "applica
     if not (body := orjson.dumps(value)).isascii():
         body = json.dumps(value, separators=(",", ":")).encode()
     return Response(body + b"\n", status, content_type=content_type)
+
+
+def download(chunks: Iterable[bytes], filename: str, mimetype: str) -> Response:
+    """A file that is sent as it is made. `chunks` is read after the view has returned."""
+    headers = {"Content-Disposition": f'attachment; filename="{filename}"'}
+    return Response(chunks, headers=headers, mimetype=mimetype)
+
+
+def base_url() -> str:
+    """The address at which players reach this node."""
+    configured = current_worker().node.settings.public_url
+    return (configured or f"{request.scheme}://{request.headers.get('Host', '')}").rstrip("/")
 
 
 def problem_response(refusal: Refusal) -> Response:

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from .problems import PROBLEM_TYPE, Problem
-from .routing import DEALER, Area, Route
+from .routing import DEALER, Route, RouteGroup
 
 _ARGUMENT = re.compile(r"<(?:\w+:)?(\w+)>")
 _TEXT = {"schema": {"type": "string"}}
@@ -28,11 +28,11 @@ _EXAMPLES = {
 }
 
 
-def document(areas: Iterable[Area]) -> dict[str, Any]:
+def document(areas: Iterable[RouteGroup]) -> dict[str, Any]:
     schemas = _Schemas()
     paths: dict[str, dict[str, Any]] = {}
     for area in areas:
-        for route in (route for route in area.routes if route.gives):
+        for route in (route for route in area.routes if route.reply):
             operation = {"tags": [area.name], **_operation(route, schemas)}
             paths.setdefault(_ARGUMENT.sub(r"{\1}", route.rule), {})[route.method.lower()] = operation
     return {
@@ -74,9 +74,9 @@ def _operation(route: Route, schemas: _Schemas) -> dict[str, Any]:
         {"name": name, "in": "path", "required": True, **_TEXT} for name in _ARGUMENT.findall(route.rule)
     ]
     gives: dict[str, Any] = (
-        {route.gives: _TEXT}
-        if isinstance(route.gives, str)
-        else {"application/json": {"schema": schemas.reference(route.gives)}}
+        {route.reply: _TEXT}
+        if isinstance(route.reply, str)
+        else {"application/json": {"schema": schemas.reference(route.reply)}}
     )
     if route.query:
         fields = schemas.of(route.query)["properties"]

@@ -6,47 +6,47 @@ from flask import Response, abort, send_from_directory
 
 from fairdeal.web import bundle
 
-from .routing import Area
+from .routing import RouteGroup
 
-area = Area("pages")
+routes = RouteGroup("pages")
 
 _SWAGGER_UI = str(files("flask_swagger_ui") / "dist")
 _OWN_FILES_ONLY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'"
 
 
-@area.serves("GET /", "open", None)
+@routes.get("/", "open")
 def home() -> Response:
     return Response(status=302, headers={"Location": "docs"})
 
 
-@area.serves("GET /verify", "public", None)
+@routes.get("/verify", "public")
 def verifier() -> Response:
     return _guarded(Response(bundle.page()), bundle.content_security_policy())
 
 
-@area.serves("GET /fairdeal.js", "public", None)
+@routes.get("/fairdeal.js", "public")
 def verifier_module() -> Response:
     return Response(bundle.module(), mimetype="text/javascript")
 
 
-@area.serves("GET /docs", "public", None)
+@routes.get("/docs", "public")
 def docs() -> Response:
     # Swagger UI styles its elements inline.
     policy = f"{_OWN_FILES_ONLY}; style-src 'self' 'unsafe-inline'"
     return _guarded(send_from_directory(bundle.WEB, "docs/index.html"), policy)
 
 
-@area.serves("GET /audit", "public", None)
+@routes.get("/audit", "public")
 def console() -> Response:
     return _guarded(send_from_directory(bundle.WEB, "console/index.html"), _OWN_FILES_ONLY)
 
 
-@area.serves("GET /static/swagger-ui/<name>", "public", None)
+@routes.get("/static/swagger-ui/<name>", "public")
 def swagger_ui(name: str) -> Response:
     return send_from_directory(_SWAGGER_UI, name)
 
 
-@area.serves("GET /static/<path:name>", "public", None)
+@routes.get("/static/<path:name>", "public")
 def static(name: str) -> Response:
     if not name.endswith((".js", ".css", ".html", ".svg")):
         abort(404)

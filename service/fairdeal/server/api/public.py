@@ -19,10 +19,10 @@ from fairdeal.verifier.checks import Verdict
 
 from .limits import MAX_VERIFY_BODY
 from .messages import read_json
-from .routing import AUDITOR, Area, authorise
-from .services import services
+from .routing import AUDITOR, RouteGroup, authorise
+from .worker import current_worker
 
-area = Area("public")
+routes = RouteGroup("public")
 
 _IMMUTABLE = "max-age=604800, immutable"
 
@@ -50,21 +50,21 @@ class Health(TypedDict):
     status: str
 
 
-@area.serves("GET /v1/deals/<id>/proof", "public", Proof)
+@routes.get("/v1/deals/<id>/proof", "public", reply=Proof)
 def proof(id: str) -> Proof:
     """The proof so far; once the deal has ended, with its place in the log."""
-    return Record.find(services().node, id).proof()
+    return Record.find(current_worker().node, id).proof()
 
 
-@area.serves("GET /v1/deals/<id>/verify", "public", StoredVerdict)
+@routes.get("/v1/deals/<id>/verify", "public", reply=StoredVerdict)
 def verify_deal(id: str) -> dict[str, Any]:
     """The operator's own verdict on a deal. A player should verify the proof itself."""
-    record = Record.find(services().node, id)
+    record = Record.find(current_worker().node, id)
     verdict = _verdict(record.proof(), None)
     return {**verdict, "stored_deck_matches": record.stored_deck_matches(verdict)}
 
 
-@area.serves("POST /v1/verify", "public", Verdict, body=VerifyRequest | Proof)
+@routes.post("/v1/verify", "public", reply=Verdict, body=VerifyRequest | Proof)
 def verify_proof() -> Verdict:
     """The verdict on any proof, alone or with a player's evidence."""
     body = read_json(MAX_VERIFY_BODY)
@@ -77,15 +77,15 @@ def verify_proof() -> Verdict:
     return _verdict(body["proof"], body.get("player"))
 
 
-@area.serves("GET /v1/keys", "public", PublishedKeys)
+@routes.get("/v1/keys", "public", reply=PublishedKeys)
 def keys() -> PublishedKeys:
     """The keys that have signed this log, newest first."""
-    node = services().node
+    node = current_worker().node
     node.checked_head()
     return node.database.read(published_keys)
 
 
-@area.serves("GET /v1/decks", "public", PresetDecks)
+@routes.get("/v1/decks", "public", reply=PresetDecks)
 def decks() -> PresetDecks:
     """The preset decks."""
     return {
@@ -96,17 +96,17 @@ def decks() -> PresetDecks:
     }
 
 
-@area.serves("GET /log/checkpoint", "public", "text/plain")
+@routes.get("/log/checkpoint", "public", reply="text/plain")
 def checkpoint() -> Response:
     """A signed C2SP checkpoint that covers every entry so far."""
-    node = services().node
+    node = current_worker().node
     return Response(node.sign_checkpoint(node.checked_head()), mimetype="text/plain")
 
 
-@area.serves("GET /log/tile/<path:tile>", "public", "application/octet-stream")
+@routes.get("/log/tile/<path:tile>", "public", reply="application/octet-stream")
 def tile(tile: str) -> Response:
     """A C2SP tile. Entry bundles, under `entries/`, need an auditor's key unless they are made public."""
-    node = services().node
+    node = current_worker().node
     try:
         wanted = Tile.parse(f"tile/{tile}")
     except Unreadable as error:
@@ -124,16 +124,16 @@ def tile(tile: str) -> Response:
     return response
 
 
-@area.serves("GET /healthz", "open", Health)
+@routes.get("/healthz", "open", reply=Health)
 def health() -> Health:
     """The process is alive."""
     return {"status": "ok"}
 
 
-@area.serves("GET /readyz", "open", Health)
+@routes.get("/readyz", "open", reply=Health)
 def ready() -> Health:
     """The database answers, holds all that this node has seen of the log, and the keys fit it."""
-    node = services().node
+    node = current_worker().node
     node.active_key(node.checked_head())
     return {"status": "ok"}
 

@@ -1,12 +1,13 @@
 """Declaring a route: who may call it, and what it takes and gives. Its guard and its OpenAPI follow."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict, Unpack
 
-from flask import Blueprint, Response, request
-from werkzeug.routing import PathConverter
+from flask import Response, request
+from werkzeug.routing import BaseConverter, PathConverter
 
 from fairdeal.server.storage.api_keys import ApiKeyRow, Role
 
@@ -14,7 +15,7 @@ from .limits import MAX_VERIFY_BODY
 from .messages import json_response, receive
 from .middleware import NOTES
 from .problems import HttpError
-from .services import services
+from .worker import current_worker
 
 DEALER: tuple[Role, ...] = ("dealer",)
 AUDITOR: tuple[Role, ...] = ("auditor", "admin")
@@ -22,6 +23,20 @@ ADMIN: tuple[Role, ...] = ("admin",)
 ANY_KEY = DEALER + AUDITOR
 
 View = Callable[..., Any]
+Access = Sequence[Role] | Literal["public", "open"]
+
+_DEAL_ID = re.compile(r"[0-9a-fA-F]{32}")
+
+
+def normal_deal_id(text: str) -> str:
+    """A deal's id as the log spells it, though it was given in capitals or with a UUID's hyphens."""
+    digits = text.replace("-", "")
+    return digits.lower() if _DEAL_ID.fullmatch(digits) else text
+
+
+class DealIdConverter(BaseConverter):
+    def to_python(self, value: str) -> str:
+        return normal_deal_id(value)
 
 
 class LabelConverter(PathConverter):
@@ -38,11 +53,13 @@ class Route:
     method: str
     rule: str
     view: View
-    access: Sequence[Role] | Literal["public", "open"]
-    gives: Any  # a shape; a media type; or None, for a page that is no part of the API
+    access: Access
+    reply: Any = None  # a shape; a media type; or None, for a page that is no part of the API
     body: Any = None
     query: Any = None
     status: int = 200
+    optional_body: bool = False
+    bulk: bool = False
 
     def __call__(self, **arguments: str) -> Response:
         notes = request.environ[NOTES]
@@ -55,26 +72,44 @@ class Route:
             result = self.view(**arguments)
         else:
             upload = partial(receive, MAX_VERIFY_BODY) if self.body else None
-            with services().public_share.turn(request.remote_addr or "", upload):
+            with current_worker().public_share.turn(request.remote_addr or "", upload):
                 result = self.view(**arguments)
         return result if isinstance(result, Response) else json_response(result, self.status)
 
 
-class Area(Blueprint):
+class RouteOptions(TypedDict, total=False):
+    reply: Any
+    body: Any
+    optional_body: bool
+    query: Any
+    status: int
+    bulk: bool
+
+
+class RouteGroup:
+    """Routes that belong together. `name` is their heading in the API's docs."""
+
     def __init__(self, name: str) -> None:
-        super().__init__(name, __name__)
+        self.name = name
         self.routes: list[Route] = []
 
+    def get(self, rule: str, access: Access, **options: Unpack[RouteOptions]) -> Callable[[View], View]:
+        return partial(self._add, "GET", rule, access, options)
+
+    def post(self, rule: str, access: Access, **options: Unpack[RouteOptions]) -> Callable[[View], View]:
+        return partial(self._add, "POST", rule, access, options)
+
+    def _add(self, method: str, rule: str, access: Access, options: RouteOptions, view: View) -> View:
+        self.routes.append(Route(method, rule, view, access, **options))
+        return view
+
     def serves(self, line: str, access: Any, gives: Any, **details: Any) -> Callable[[View], View]:
-        """`line` is a method and a rule, such as `GET /v1/deals/<id>`."""
+        """The old spelling."""
+        method, rule = line.split()
+        return partial(self._add, method, rule, access, RouteOptions(reply=gives, **details))  # type: ignore[typeddict-item]
 
-        def declare(view: View) -> View:
-            method, rule = line.split()
-            self.routes.append(route := Route(method, rule, view, access, gives, **details))
-            self.add_url_rule(rule, view.__name__, route, methods=[method])
-            return view
 
-        return declare
+Area = RouteGroup
 
 
 def authorise(roles: Sequence[Role]) -> ApiKeyRow:
@@ -90,6 +125,6 @@ def authorise(roles: Sequence[Role]) -> ApiKeyRow:
 def _caller() -> ApiKeyRow | None:
     environ = request.environ
     scheme, _, key = environ.get("HTTP_AUTHORIZATION", "").partition(" ")
-    if caller := services().authenticator.holder(key.strip()) if scheme.lower() == "bearer" else None:
+    if caller := current_worker().authenticator.holder(key.strip()) if scheme.lower() == "bearer" else None:
         environ[NOTES]["key"] = caller.id
     return caller
