@@ -103,6 +103,15 @@ def test_an_index_serves_each_filter_with_no_sorting(shared_api):
             assert not any(word in found for word in ("SCAN", "Seq Scan", "TEMP B-TREE")), (name, found)
 
 
+def test_live_deals_are_those_committed_or_dealing(api):
+    live = []
+    for _ in range(3):
+        live += [api.create()["id"], api.dealing()["id"]]
+        api.hand()
+        api.create("rival")
+    assert [deal["id"] for deal in everything(api, "deals", status="live", account="house")] == live[::-1]
+
+
 def test_a_cursor_is_not_moved_by_new_deals(api):
     api.hands(5)
     first = api.get("/v1/audit/deals", "auditor", limit=2)

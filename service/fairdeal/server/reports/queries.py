@@ -33,6 +33,10 @@ def _cursor(pattern: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+CURSOR = Annotated[str, _cursor(r"[0-9]{1,18}\.[0-9]{1,18}")]
+StatusFilter = Literal[Status, "live"]
+
+
 @from_a_url
 class Paging(TypedDict, total=False):
     since: str
@@ -46,10 +50,10 @@ class DealQuery(Paging, total=False):
     table: Label
     player: Identifier
     reference: Identifier
-    status: Status
+    status: StatusFilter
     reason: Label
     server_seed_hash: Hash
-    cursor: Annotated[str, _cursor(r"[0-9]{1,18}\.[0-9]{1,18}")]
+    cursor: CURSOR
 
 
 class EntryQuery(Paging, total=False):
