@@ -38,12 +38,12 @@ def find_deals(
 ) -> list[DealRow]:
     """Newest first, from the one that comes after `before`, which is a deal's (created, idx)."""
     if equal.get("status") == "live":
-        found = [
+        live = [
             row
             for status in ("committed", "dealing")
             for row in find_deals(connection, equal | {"status": status}, period, before, limit)
         ]
-        return sorted(found, key=lambda row: (row.created, row.idx), reverse=True)[:limit]
+        return sorted(live, key=lambda row: (row.created, row.idx), reverse=True)[:limit]
     names = [name for name in _DEAL_FILTERS if name in equal]
     if names == ["status", "account"] and equal["status"] == "closed":
         names.reverse()  # most deals are
