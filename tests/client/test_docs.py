@@ -71,10 +71,11 @@ def test_the_listed_names_are_the_public_ones(module):
             assert written == signature(getattr(module, name))
 
 
-@pytest.mark.parametrize("kind", [client.Dealer, client.Batch, client.Deal, client.Card, client.Player])
-def test_the_listed_members_are_the_public_ones(kind):
-    names = listed(kind.__name__)
-    if kind is client.Batch:
+@pytest.mark.parametrize("name", sorted(set(client.__all__) - {"ABSENT", "Refused", "Unreachable"}))
+def test_the_listed_members_are_the_public_ones(name):
+    kind, section = getattr(client, name), name.removeprefix("Async")
+    names = listed(section)
+    if section == "Batch":
         writes = list(listed("Dealer").items())
         names |= writes[: [name for name, _ in writes].index("void") + 1]
     assert names.keys() == members(kind)
@@ -87,4 +88,4 @@ def test_the_client_loads_nothing_of_the_server():
     script = "import sys, fairdeal.client; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "httpx" in loaded
-    assert not loaded & {"flask", "sqlalchemy", "fairdeal.node", "fairdeal.dealer", "fairdeal.keys"}
+    assert not loaded & {"flask", "sqlalchemy", "fairdeal.server"}

@@ -1,8 +1,22 @@
 """Both sides of a deal: `Dealer` for a game's backend, and `Player` for whoever does not trust it."""
 
-from .dealer import Batch, Dealer
+from .batch import AsyncBatch, Batch
+from .dealer import AsyncDealer, Dealer
 from .errors import Refused, Unreachable
 from .player import Player
-from .replies import Card, Deal
+from .replies import Card, Deal, ListedDeal
+from .writes import ABSENT
 
-__all__ = ["Batch", "Card", "Deal", "Dealer", "Player", "Refused", "Unreachable"]
+__all__ = [
+    "ABSENT",
+    "AsyncBatch",
+    "AsyncDealer",
+    "Batch",
+    "Card",
+    "Deal",
+    "Dealer",
+    "ListedDeal",
+    "Player",
+    "Refused",
+    "Unreachable",
+]

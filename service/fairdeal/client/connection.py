@@ -1,96 +1,110 @@
-"""One call to the service: as many tries as it takes, all under one idempotency key."""
+"""Sending a call: as many tries as it takes, all under one idempotency key.
 
-import re
-import secrets
+The two classes differ only in how they wait. What to do after each try is decided in `calls`.
+"""
+
+import asyncio
+import json
 import time
-from contextlib import suppress
-from email.utils import parsedate_to_datetime
+from collections.abc import AsyncIterator, Iterator
+from contextlib import aclosing, closing
 from typing import Any
 
 import httpx
 
-from fairdeal.encoding import quoted
+from fairdeal.protocol.proof import Proof
 
-from .errors import Refused, Unreachable
+from .calls import Answer, Call, Endpoint, Retries
+from .gathering import AsyncGatherer, Gatherer
 
-_FIRST_PAUSE = 0.05
-_LONGEST_PAUSE = 2.0
-_HEADER_VALUE = re.compile(r"[!-~](?:[ -~]{0,253}[!-~])?")
-_jitter = secrets.SystemRandom()
+TIMEOUT = 15  # Seconds, for one try.
+
+_BROKEN_STREAM = (httpx.RequestError, json.JSONDecodeError)
 
 
 class Connection:
-    def __init__(self, url: str, api_key: str, patience: float, http: httpx.Client) -> None:
-        self._url, self._patience, self._http = _checked_url(url), patience, http
-        self._authorization = {"Authorization": f"Bearer {_header_value('api_key', api_key.strip())}"}
+    def __init__(self, endpoint: Endpoint, http: httpx.Client, gather: bool) -> None:
+        self._endpoint, self._http = endpoint, http
+        self._gatherer = Gatherer(self._send) if gather else None
 
-    def get(self, path: str) -> dict[str, Any]:
-        return self._call(self._http.build_request("GET", self._url + path, headers=self._authorization))
+    def call(self, call: Call) -> dict[str, Any]:
+        retries = Retries(self._endpoint, call)
+        answer = self._gatherer.send(call) if self._gatherer and _fits_a_batch(call) else self._send(call)
+        while not answer.succeeded:
+            time.sleep(retries.pause_after(answer))
+            answer = self._send(call)
+        return answer.body
 
-    def post(self, path: str, body: object, idempotency_key: str | None) -> dict[str, Any]:
-        key = secrets.token_hex(16) if idempotency_key is None else idempotency_key
-        headers = self._authorization | {"Idempotency-Key": _header_value("idempotency_key", key)}
-        return self._call(self._http.build_request("POST", self._url + path, headers=headers, json=body))
-
-    def _call(self, request: httpx.Request) -> dict[str, Any]:
-        key = request.headers.get("Idempotency-Key")
-        deadline, pause, in_doubt = time.monotonic() + self._patience, _FIRST_PAUSE, False
+    def proofs(self, call: Call) -> Iterator[Proof]:
+        """Read a stream of proofs. If it breaks it starts again, and no proof is given twice."""
+        retries, given = Retries(self._endpoint, call), set[str]()
+        request = self._endpoint.request(self._http, call)
         while True:
             try:
-                response = self._http.send(request)
-            except httpx.RequestError as error:
-                trouble, asked = f"no answer ({str(error) or type(error).__name__})", 0.0
-            else:
-                body, status = _json_object(response), response.status_code
-                if response.is_success and body:
-                    return body
-                refusal = refusal_from(status, body)
-                trouble, asked = f"the answer {status}: {refusal.detail}", _retry_after(response)
-                if 300 <= status < 500 and status not in (408, 429):
-                    # These come before the key is looked up, so they say nothing of an earlier try.
-                    if in_doubt and (status in (401, 403) or "code" not in body):
-                        break
-                    raise refusal
-            wait = asked + _jitter.uniform(pause / 2, pause)
-            if time.monotonic() + wait > deadline:
-                break
-            time.sleep(wait)
-            pause, in_doubt = min(2 * pause, _LONGEST_PAUSE), key is not None
-        raise Unreachable(f"{request.url.netloc.decode()} gave {trouble}", key)
+                with closing(self._http.send(request, stream=True)) as response:
+                    if response.is_success:
+                        for line in response.iter_lines():
+                            yield from _if_new(line, given)
+                        return
+                    response.read()
+                    failure = Answer.of(response)
+            except _BROKEN_STREAM as error:
+                failure = Answer.lost(error)
+            time.sleep(retries.pause_after(failure))
+
+    def _send(self, call: Call) -> Answer:
+        try:
+            return Answer.of(self._http.send(self._endpoint.request(self._http, call)))
+        except httpx.RequestError as error:
+            return Answer.lost(error)
 
 
-def refusal_from(status: int, problem: dict[str, Any]) -> Refused:
-    if "code" in problem and "detail" in problem:
-        return Refused(problem["code"], problem["detail"], status)
-    return Refused("not_fairdeal", "the reply is not fairdeal's; check the URL, and any proxy", status)
+class AsyncConnection:
+    def __init__(self, endpoint: Endpoint, http: httpx.AsyncClient, gather: bool) -> None:
+        self._endpoint, self._http = endpoint, http
+        self._gatherer = AsyncGatherer(self._send) if gather else None
+
+    async def call(self, call: Call) -> dict[str, Any]:
+        retries = Retries(self._endpoint, call)
+        first_try = self._gatherer.send if self._gatherer and _fits_a_batch(call) else self._send
+        answer = await first_try(call)
+        while not answer.succeeded:
+            await asyncio.sleep(retries.pause_after(answer))
+            answer = await self._send(call)
+        return answer.body
+
+    async def proofs(self, call: Call) -> AsyncIterator[Proof]:
+        retries, given = Retries(self._endpoint, call), set[str]()
+        request = self._endpoint.request(self._http, call)
+        while True:
+            try:
+                async with aclosing(await self._http.send(request, stream=True)) as response:
+                    if response.is_success:
+                        async for line in response.aiter_lines():
+                            for proof in _if_new(line, given):
+                                yield proof
+                        return
+                    await response.aread()
+                    failure = Answer.of(response)
+            except _BROKEN_STREAM as error:
+                failure = Answer.lost(error)
+            await asyncio.sleep(retries.pause_after(failure))
+
+    async def _send(self, call: Call) -> Answer:
+        try:
+            return Answer.of(await self._http.send(self._endpoint.request(self._http, call)))
+        except httpx.RequestError as error:
+            return Answer.lost(error)
 
 
-def _json_object(response: httpx.Response) -> dict[str, Any]:
-    with suppress(ValueError):
-        if isinstance(body := response.json(), dict):
-            return body
-    return {}
+def _fits_a_batch(call: Call) -> bool:
+    return call.body is not None and call.path != "/v1/batch"
 
 
-def _retry_after(response: httpx.Response) -> float:
-    """In seconds. The header gives those, or a date."""
-    value = response.headers.get("Retry-After", "0")
-    with suppress(ValueError, OverflowError):
-        return max(
-            0, float(value) if value.isdigit() else parsedate_to_datetime(value).timestamp() - time.time()
-        )
-    return 0
-
-
-def _checked_url(url: str) -> str:
-    with suppress(httpx.InvalidURL):
-        parsed = httpx.URL(url.strip())
-        if parsed.scheme in ("http", "https") and parsed.host and not (parsed.query or parsed.fragment):
-            return url.strip().rstrip("/")
-    raise ValueError(f"url must be like https://deal.example.com, not {quoted(url)}")
-
-
-def _header_value(name: str, value: str) -> str:
-    if not _HEADER_VALUE.fullmatch(value):
-        raise ValueError(f"{name} must be 1 to 255 printable ASCII characters, with no space at either end")
-    return value
+def _if_new(line: str, given: set[str]) -> Iterator[Proof]:
+    """The proof on this line, unless its deal is among those already given."""
+    proof: Proof = json.loads(line)
+    deal = proof["receipts"][0]["entry"]["deal"]
+    if deal not in given:
+        given.add(deal)
+        yield proof

@@ -1,32 +1,43 @@
-"""The backend's side of a deal."""
+"""The backend's side of a deal, for threads and for asyncio. The writes of both are in `writes`."""
 
-from typing import Any, Self, Unpack, cast
+from collections.abc import AsyncIterator, Coroutine, Iterator
+from typing import Any, Literal, Self, Unpack, cast
 
 import httpx
 
 from fairdeal.games.hand import discards, limit_hand
+from fairdeal.protocol.entries import Status
 from fairdeal.protocol.proof import Proof
 
-from .connection import Connection, refusal_from
-from .errors import Refused
-from .replies import Deal, read_deal
+from . import reads
+from .batch import AsyncBatch, Batch
+from .calls import Call, Endpoint
+from .connection import TIMEOUT, AsyncConnection, Connection
+from .reads import Time
+from .replies import Card, Deal, ListedDeal, read_deal, read_listed_deal
 from .writes import Options, Writes, path_of
-
-_TIMEOUT = 15  # seconds for one try
 
 
 class Dealer(Writes[Deal]):
-    """A game's line to the service. It keeps no state of any deal, and threads may share it.
+    """A game's client of the service. It keeps no state of any deal, and threads may share it.
 
     A call that gets no answer is tried again for `patience` seconds, and happens at most once. It raises
     Refused or Unreachable. Pass `http` for your own timeouts, TLS or proxy; it stays yours to close.
+    With `gather`, writes that are in flight together travel in batches.
     """
 
     def __init__(
-        self, url: str, api_key: str, *, patience: float = 30, http: httpx.Client | None = None
+        self,
+        url: str,
+        api_key: str,
+        *,
+        patience: float = 30,
+        http: httpx.Client | None = None,
+        gather: bool = False,
     ) -> None:
-        self._http, self._owns_http = http or httpx.Client(timeout=_TIMEOUT), http is None
-        self._connection = Connection(url, api_key, patience, self._http)
+        endpoint = Endpoint(url, api_key, patience)
+        self._http, self._owns_http = http or httpx.Client(timeout=TIMEOUT), http is None
+        self._connection = Connection(endpoint, self._http, gather)
 
     def __enter__(self) -> Self:
         return self
@@ -37,49 +48,125 @@ class Dealer(Writes[Deal]):
 
     def get(self, deal: Deal | str) -> Deal:
         """The deal as it stands, with every receipt, and every card that lies in a pile."""
-        return read_deal(self._connection.get(path_of(deal)))
+        return read_deal(self._connection.call(Call(path_of(deal))))
 
     def proof(self, deal: Deal | str, seat: str | None = None) -> Proof:
         """The public proof. With a seat, it opens that seat's cards too: pass it to that player alone."""
-        path = path_of(deal, "proof") if seat is None else path_of(deal, "seats", seat, "proof")
-        return cast(Proof, self._connection.get(path))
+        return cast(Proof, self._connection.call(reads.proof(deal, seat)))
+
+    def deals(
+        self,
+        *,
+        status: Status | Literal["live"] | None = None,
+        table: str | None = None,
+        reference: str | None = None,
+        player: str | None = None,
+    ) -> Iterator[ListedDeal]:
+        """This account's deals that match, newest first. Pages are fetched as they are needed."""
+        query = {"status": status, "table": table, "reference": reference, "player": player}
+        while True:
+            page = self._connection.call(Call.read("/v1/deals", query))
+            yield from map(read_listed_deal, page["items"])
+            if page["next"] is None:
+                return
+            query["cursor"] = page["next"]
+
+    def history(
+        self, player: str, *, since: Time | None = None, until: Time | None = None, table: str | None = None
+    ) -> Iterator[Proof]:
+        """The proof of each of a player's ended deals, with their own cards opened. For that player alone."""
+        return self._connection.proofs(reads.history(player, since, until, table))
 
     def limit_hand(
         self, deal: Deal | str, pile: str, limit: int = 5, *, to: str = "discard", **options: Unpack[Options]
     ) -> list[str]:
         """Move out of a pile the cards that `fairdeal.limit_hand` drops, and give the sorted hand left."""
-        if to == pile:
-            raise ValueError("to must name another pile, for the cards that go")
-        now = self.get(deal)
-        held, faces = [card for card in now.cards if card.pile == pile], now.faces(pile)
-        if gone := discards(faces, limit):
-            self.move(now, [held[index] for index in gone], to, expect_step=now.step, **options)
-        return limit_hand(faces, limit)
+        _check_piles_differ(pile, to)
+        current = self.get(deal)
+        if excess := _over_the_limit(current, pile, limit):
+            self.move(current, excess, to, expect_step=current.step, **options)
+        return limit_hand(current.faces(pile), limit)
 
-    def batch(self) -> "Batch":
+    def batch(self) -> Batch:
+        """An empty batch, to which writes are added and then sent in one request."""
         return Batch(self._connection)
 
     def _write(self, path: str, body: dict[str, Any], idempotency_key: str | None) -> Deal:
-        return read_deal(self._connection.post(path, body, idempotency_key))
+        return read_deal(self._connection.call(Call.write(path, body, idempotency_key)))
 
 
-class Batch(Writes[None]):
-    """Up to 256 writes for one request. `Dealer.batch` makes one."""
+class AsyncDealer(Writes[Coroutine[Any, Any, Deal]]):
+    """A `Dealer` for asyncio: the same calls, awaited. The tasks of one event loop may share it."""
 
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
-        self._requests: list[dict[str, Any]] = []
+    def __init__(
+        self,
+        url: str,
+        api_key: str,
+        *,
+        patience: float = 30,
+        http: httpx.AsyncClient | None = None,
+        gather: bool = False,
+    ) -> None:
+        endpoint = Endpoint(url, api_key, patience)
+        self._http, self._owns_http = http or httpx.AsyncClient(timeout=TIMEOUT), http is None
+        self._connection = AsyncConnection(endpoint, self._http, gather)
 
-    def send(self, *, idempotency_key: str | None = None) -> list[Deal | Refused]:
-        """Run the writes in order, each succeeding or failing alone. Once answered, the batch is empty."""
-        reply = self._connection.post("/v1/batch", {"requests": self._requests}, idempotency_key)
-        self._requests = []
-        return [
-            read_deal(item["body"]) if item["status"] < 300 else refusal_from(item["status"], item["body"])
-            for item in reply["responses"]
-        ]
+    async def __aenter__(self) -> Self:
+        return self
 
-    def _write(self, path: str, body: dict[str, Any], idempotency_key: str | None) -> None:
-        if idempotency_key is not None:
-            raise TypeError("a batch has one idempotency_key; give it to send")
-        self._requests.append({"path": path, "body": body})
+    async def __aexit__(self, *_: object) -> None:
+        if self._owns_http:
+            await self._http.aclose()
+
+    async def get(self, deal: Deal | str) -> Deal:
+        return read_deal(await self._connection.call(Call(path_of(deal))))
+
+    async def proof(self, deal: Deal | str, seat: str | None = None) -> Proof:
+        return cast(Proof, await self._connection.call(reads.proof(deal, seat)))
+
+    async def deals(
+        self,
+        *,
+        status: Status | Literal["live"] | None = None,
+        table: str | None = None,
+        reference: str | None = None,
+        player: str | None = None,
+    ) -> AsyncIterator[ListedDeal]:
+        query = {"status": status, "table": table, "reference": reference, "player": player}
+        while True:
+            page = await self._connection.call(Call.read("/v1/deals", query))
+            for item in page["items"]:
+                yield read_listed_deal(item)
+            if page["next"] is None:
+                return
+            query["cursor"] = page["next"]
+
+    def history(
+        self, player: str, *, since: Time | None = None, until: Time | None = None, table: str | None = None
+    ) -> AsyncIterator[Proof]:
+        return self._connection.proofs(reads.history(player, since, until, table))
+
+    async def limit_hand(
+        self, deal: Deal | str, pile: str, limit: int = 5, *, to: str = "discard", **options: Unpack[Options]
+    ) -> list[str]:
+        _check_piles_differ(pile, to)
+        current = await self.get(deal)
+        if excess := _over_the_limit(current, pile, limit):
+            await self.move(current, excess, to, expect_step=current.step, **options)
+        return limit_hand(current.faces(pile), limit)
+
+    def batch(self) -> AsyncBatch:
+        return AsyncBatch(self._connection)
+
+    async def _write(self, path: str, body: dict[str, Any], idempotency_key: str | None) -> Deal:
+        return read_deal(await self._connection.call(Call.write(path, body, idempotency_key)))
+
+
+def _check_piles_differ(pile: str, to: str) -> None:
+    if to == pile:
+        raise ValueError("to must name another pile, for the cards that go")
+
+
+def _over_the_limit(deal: Deal, pile: str, limit: int) -> list[Card]:
+    held = [card for card in deal.cards if card.pile == pile]
+    return [held[index] for index in discards(deal.faces(pile), limit)]

@@ -1,4 +1,4 @@
-"""What a backend is told of a deal. A `repr` gives no face, since it tends to end in a log."""
+"""What a backend is told of a deal. A `repr` leaves out faces and player ids, as it may be logged."""
 
 from dataclasses import dataclass, field, fields
 from datetime import datetime
@@ -12,10 +12,12 @@ from fairdeal.protocol.v1.hidden import Opening
 
 @dataclass(frozen=True, kw_only=True)
 class Card:
+    """A drawn card. It has an `opening` if it was just drawn in a `cards` deal."""
+
     position: int
     pile: str
     face: str = field(repr=False)
-    opening: Opening | None = field(default=None, repr=False)  # of a card just drawn in a `cards` deal
+    opening: Opening | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,18 +38,56 @@ class Deal:
     cards: list[Card] = field(repr=False)
     receipts: list[Receipt] = field(repr=False)
     verify_url: str = field(repr=False)
+    game: dict[str, Any] | None = field(default=None, repr=False)
+    rotations: list[Receipt] = field(default_factory=list, repr=False)
+    # Only `get` gives these two.
+    reference: str | None = field(default=None, repr=False)
+    players: list[dict[str, str]] | None = field(default=None, repr=False)
 
     def faces(self, pile: str | None = None) -> list[str]:
         """The faces of `cards`, or of those in one pile, in order of arrival."""
         return [card.face for card in self.cards if pile in (None, card.pile)]
 
+    def for_player(self, seat: str | None = None) -> dict[str, Any]:
+        """What is safe to send a player, ready for JSON: the signed receipts, and one seat's own faces."""
+        return {
+            "id": self.id,
+            "receipts": self.receipts,
+            "rotations": self.rotations,
+            "faces": [] if seat is None else self.faces(seat),
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class ListedDeal:
+    """A deal as a search finds it. `Dealer.get` gives its cards and receipts."""
+
+    id: str
+    status: Status
+    step: int
+    table: str | None
+    number: int | None
+    created: datetime = field(repr=False)
+    expires: datetime = field(repr=False)
+    reference: str | None = field(repr=False)
+    players: list[dict[str, str]] = field(repr=False)
+
 
 def read_deal(reply: dict[str, Any]) -> Deal:
-    """Fields that a newer server adds are ignored."""
     held = [{**card, "to": pile} for pile, cards in reply.get("piles", {}).items() for card in cards]
     cards = [
         Card(position=card["position"], pile=card["to"], face=card["face"], opening=card.get("opening"))
         for card in held or reply["drawn"]
     ]
-    values: dict[str, Any] = reply | {"cards": cards, "expires": datetime.fromisoformat(reply["expires"])}
-    return Deal(**{known.name: values[known.name] for known in fields(Deal)})
+    expires = datetime.fromisoformat(reply["expires"])
+    return Deal(**_known_fields(Deal, reply | {"cards": cards, "expires": expires}))
+
+
+def read_listed_deal(item: dict[str, Any]) -> ListedDeal:
+    times = {name: datetime.fromisoformat(item[name]) for name in ("created", "expires")}
+    return ListedDeal(**_known_fields(ListedDeal, item | times))
+
+
+def _known_fields(kind: type[Deal | ListedDeal], values: dict[str, Any]) -> dict[str, Any]:
+    """Fields that a newer server adds are ignored."""
+    return {known.name: values[known.name] for known in fields(kind) if known.name in values}

@@ -1,8 +1,9 @@
-"""The writes to a deal. A `Dealer` sends each at once, and a `Batch` gathers them."""
+"""The writes to a deal. A dealer sends each one, and a batch keeps them to send together."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Generic, TypedDict, TypeVar, Unpack
+from enum import Enum
+from typing import Any, Final, Generic, TypedDict, TypeVar, Unpack
 from urllib.parse import quote
 
 from fairdeal.protocol.v1.entries import Portion, Reveal
@@ -11,10 +12,23 @@ from .replies import Card, Deal
 
 Result = TypeVar("Result")
 
+
+class Absent(Enum):
+    """In place of a seed's hash: the seat gives no seed, and a named plan still deals to it."""
+
+    ABSENT = "absent"
+
+
+ABSENT: Final = Absent.ABSENT
+
 # Who gets how many: {"s1": 2, "board": 3}, or the protocol's own list, in which a pile may come again.
 Portions = Mapping[str, int] | Sequence[Portion]
 # Each seat's name, in order, with the hash of its seed.
-Seats = Mapping[str, str | None]
+Seats = Mapping[str, str | Absent | None]
+# A lone seat's amount, an amount for each seat, or the API's own list of {"seat", "on", "amount"}.
+Bets = int | Mapping[str, int] | Sequence[Mapping[str, object]]
+# Whether to make all the drawn cards public, or the piles whose drawn cards to make public.
+Show = bool | Sequence[str]
 
 
 class Options(TypedDict, total=False):
@@ -32,6 +46,10 @@ class Writes(ABC, Generic[Result]):
     def create(
         self,
         *,
+        game: str | None = None,
+        rules: Mapping[str, object] | None = None,
+        bets: Bets | None = None,
+        unit: str | None = None,
         deck: str | Sequence[str] | None = None,
         copies: int | None = None,
         reveal: Reveal | None = None,
@@ -43,9 +61,13 @@ class Writes(ABC, Generic[Result]):
         players: Mapping[str, str] | None = None,
         **options: Unpack[Options],
     ) -> Result:
-        """Commit to a server seed and to these terms. Pass the receipts to the players."""
+        """Commit to a server seed and to these terms. With a `game`, the service referees it."""
         return self._send(
             "/v1/deals",
+            game=game,
+            rules=None if rules is None else dict(rules),
+            bets=_bets(bets),
+            unit=unit,
             deck=listed(deck),
             copies=copies,
             reveal=reveal,
@@ -64,7 +86,7 @@ class Writes(ABC, Generic[Result]):
         seeds: str | Mapping[str, str],
         *,
         draw: int | Portions | None = None,
-        show: bool = False,
+        show: Show = False,
         close: bool = False,
         **options: Unpack[StepOptions],
     ) -> Result:
@@ -76,12 +98,37 @@ class Writes(ABC, Generic[Result]):
             client_seed=None if isinstance(seeds, Mapping) else seeds,
             seeds=dict(seeds) if isinstance(seeds, Mapping) else None,
             draw=None if draw is None else _draw(draw, show),
-            close=close,
+            close=close or None,
             **options,
         )
 
+    def decide(
+        self,
+        deal: Deal | str,
+        decision: str | Mapping[str, object],
+        *,
+        seat: str | None = None,
+        **options: Unpack[StepOptions],
+    ) -> Result:
+        """Pass on a player's decision in a game: a choice, or a mapping with `choice` and `signature`."""
+        # The mapping comes from the player, so nothing else in it may reach the request.
+        signed = decision if isinstance(decision, Mapping) else {"choice": decision}
+        choice, signature = signed.get("choice"), signed.get("signature")
+        return self._send(path_of(deal, "decide"), choice=choice, signature=signature, seat=seat, **options)
+
+    def time_out(
+        self, deal: Deal | str, *, seat: str | None = None, **options: Unpack[StepOptions]
+    ) -> Result:
+        """Take the rules' default choice for a player who has not answered.
+
+        Given a `Deal`, it expects that step, so a timer that fires late cannot take the next turn.
+        """
+        if isinstance(deal, Deal):
+            options.setdefault("expect_step", deal.step)
+        return self._send(path_of(deal, "decide"), timeout=True, seat=seat, **options)
+
     def draw(
-        self, deal: Deal | str, cards: int | Portions, *, show: bool = False, **options: Unpack[StepOptions]
+        self, deal: Deal | str, cards: int | Portions, *, show: Show = False, **options: Unpack[StepOptions]
     ) -> Result:
         """Draw the plan's next so many cards, or so many for each pile."""
         return self._send(path_of(deal, "draw"), **_draw(cards, show), **options)
@@ -137,12 +184,14 @@ class Writes(ABC, Generic[Result]):
 
 
 def path_of(deal: Deal | str, *more: str) -> str:
+    """The path of a deal, or of something under it."""
     parts = [deal.id if isinstance(deal, Deal) else deal, *more]
     # Even a name such as `..` must stay one part of the path.
     return "/v1/deals/" + "/".join(quote(part, safe="").replace(".", "%2E") for part in parts)
 
 
 def portions(given: str | Portions | None) -> object:
+    """Counts by pile, as the protocol's list. A plan's name stays as it is."""
     if isinstance(given, Mapping):
         return [{"to": pile, "count": count} for pile, count in given.items()]
     return listed(given)
@@ -153,16 +202,29 @@ def listed(given: object) -> object:
     return list(given) if isinstance(given, Sequence) and not isinstance(given, str) else given
 
 
-def _seats(seats: Seats | None) -> list[dict[str, str | None]] | None:
+def _seats(seats: Seats | None) -> list[dict[str, object]] | None:
     if seats is None:
         return None
     if not isinstance(seats, Mapping):
         raise TypeError('seats maps each seat to the hash of its seed, as in {"s1": player.offer()}')
-    return [{"seat": seat, "seed_hash": seed_hash} for seat, seed_hash in seats.items()]
+    return [
+        {"seat": seat, "absent": True} if seed_hash is ABSENT else {"seat": seat, "seed_hash": seed_hash}
+        for seat, seed_hash in seats.items()
+    ]
 
 
-def _draw(cards: int | Portions, show: bool) -> dict[str, Any]:
-    return {"show": show} | ({"count": cards} if isinstance(cards, int) else {"moves": portions(cards)})
+def _bets(bets: Bets | None) -> object:
+    if isinstance(bets, int):
+        return [{"amount": bets}]
+    if isinstance(bets, Mapping):
+        return [{"seat": seat, "amount": amount} for seat, amount in bets.items()]
+    return listed(bets)
+
+
+def _draw(cards: int | Portions, show: Show) -> dict[str, Any]:
+    if isinstance(cards, int):
+        return {"count": cards, "show": listed(show)}
+    return {"moves": portions(cards), "show": listed(show)}
 
 
 def _positions(cards: Iterable[Card | int]) -> list[int]:

@@ -1,0 +1,27 @@
+"""The calls that read, as both dealers make them."""
+
+from datetime import datetime
+
+from .calls import Call
+from .replies import Deal
+from .writes import path_of
+
+# A time with its zone, or the API's own text: a date, or an RFC 3339 time.
+Time = datetime | str
+
+
+def proof(deal: Deal | str, seat: str | None) -> Call:
+    return Call(path_of(deal, "proof") if seat is None else path_of(deal, "seats", seat, "proof"))
+
+
+def history(player: str, since: Time | None, until: Time | None, table: str | None) -> Call:
+    query = {"player": player, "since": _text(since), "until": _text(until), "table": table}
+    return Call.read("/v1/history", query)
+
+
+def _text(time: Time | None) -> str | None:
+    if not isinstance(time, datetime):
+        return time
+    if time.utcoffset() is None:
+        raise ValueError("since and until need a time zone, as in datetime.now(UTC)")
+    return time.isoformat()
