@@ -9,8 +9,7 @@ from tests.web.visitor import CONSISTENT, PERSONAL, SLIP
 
 
 def open_link(visitor, url):
-    visitor.tab.goto(url)
-    visitor.tab.wait_for_selector("#open")
+    visitor.open(url)
     return visitor.headline()
 
 
@@ -53,6 +52,26 @@ def test_a_verify_url_follows_a_deal_to_its_end(visitor, server):
 
     assert verify(download(visitor, "Save the proof"))["verdict"] == "verified"
     assert download(visitor, "Save it as one file") == page().encode()
+
+
+def test_checking_a_pending_deal_again_fetches_it(each_visitor, server):
+    deal = server.dealing()
+    assert open_link(each_visitor, deal["verify_url"]).startswith("Pending")
+    server.step(deal, "void", reason="misdeal")
+    assert each_visitor.enter({"Your seed": "lucky"}).startswith("Void")
+    assert each_visitor.results()["my_seed"] == "pass"
+
+
+def test_a_reload_keeps_to_the_deal_on_show(each_visitor, server):
+    visitor, first, second = each_visitor, server.hand(), server.hand()
+    open_link(visitor, first["verify_url"])
+    visitor.paste(second["verify_url"])
+    visitor.tab.reload()
+    visitor.tab.wait_for_selector(".source")
+    assert second["id"] in visitor.outcome()
+
+    visitor.choose(server.proof(server.hand()))
+    assert visitor.tab.url == f"{server.url}/verify"
 
 
 def test_an_unknown_deal_is_said_to_be_unknown(visitor, server):

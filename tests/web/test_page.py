@@ -1,4 +1,4 @@
-"""The page, opened from disk in Chromium."""
+"""The page, opened from disk in each browser."""
 
 import json
 
@@ -6,25 +6,9 @@ import pytest
 
 from fairdeal.games.decks import DECKS
 from fairdeal.verifier import verify
-from fairdeal.web.bundle import page
 from tests.support.vectors import ours
 from tests.web.node import run_js
 from tests.web.visitor import CASES, CONSISTENT, PERSONAL, SLIP, UNREADABLE, Visitor, proof_of
-
-
-@pytest.fixture(scope="module")
-def saved_page(tmp_path_factory):
-    path = tmp_path_factory.mktemp("page") / "verifier.html"
-    path.write_text(page(), encoding="utf-8")
-    return path.as_uri()
-
-
-@pytest.fixture
-def offline(visitor, saved_page):
-    visitor.tab.goto(saved_page)
-    visitor.tab.wait_for_selector("#open")
-    yield visitor
-    assert visitor.requests == [saved_page]
 
 
 def cards_in_piles(name):
@@ -79,10 +63,10 @@ def test_what_is_not_simply_fine_is_said(offline, name, said):
 
 def test_cards_lie_in_piles_with_secret_ones_face_down(offline):
     offline.choose(proof_of("poker-seat-view"))
-    assert offline.tab.locator(".pile h3").all_inner_texts() == ["s1", "s2", "s3", "burn", "board"]
+    assert offline.each(".pile h3") == ["s1", "s2", "s3", "burn", "board"]
     board = ["2 of Hearts", "2 of Diamonds", "7 of Clubs"]
     assert offline.cards() == ["6 of Hearts", "9 of Clubs", *["Face down"] * 5, *board]
-    steps = offline.tab.locator(".timeline h3").all_inner_texts()
+    steps = offline.each(".timeline h3")
     assert [step.split()[0] for step in steps] == ["Locked", "Shuffled", "Dealt", "Dealt", "Shown", "Closed"]
 
 
@@ -102,8 +86,8 @@ def test_typed_evidence_makes_it_personal_and_slips_are_explained(offline):
     assert "trimmed" in offline.outcome()
     assert offline.enter({"The cards you saw": "4h As", "Your seed": "lucky"}).startswith("Failed")
     assert offline.enter({"The receipt you saved": '{"entry": {'}) == UNREADABLE
-    offline.tab.get_by_role("button", name="Clear").click()
-    offline.tab.get_by_text(CONSISTENT).wait_for()
+    offline.press("Clear")
+    offline.tab.wait_for_selector(f"//h2[contains(., '{CONSISTENT}')]")
 
 
 def test_evidence_may_come_before_the_proof_and_in_utf_16(offline):
@@ -120,8 +104,8 @@ def test_keys_in_the_operators_files_pin_nothing(offline):
         {**json.loads(proof_of("two-cards")), **player, "receipts": player["receipts"], "log": None}
     )
     offline.choose({"id": "x", "keys": player["keys"], "receipts": player["receipts"]})
-    assert "skipped" in offline.tab.get_attribute("[data-check=key]", "class")
-    assert "pass" in offline.tab.get_attribute("[data-check=my_receipt]", "class")
+    results = offline.results()
+    assert (results["key"], results["my_receipt"]) == ("skipped", "pass")
 
 
 def test_a_proof_can_be_pasted_but_a_link_needs_the_network(offline):
@@ -139,7 +123,7 @@ def test_a_bad_file_names_its_cause_and_leaves_no_verdict_standing(offline, tmp_
         assert offline.cards() == []
     with (huge := tmp_path / "huge.json").open("wb") as file:
         file.truncate(2**30)
-    offline.tab.set_input_files("#proof-file", huge)
+    offline.tab.set_input_files("#proof-file", [huge])
     assert offline.headline() == UNREADABLE
     assert "over 32 MiB" in offline.outcome()
 
@@ -169,14 +153,15 @@ def test_hostile_labels_stay_text_and_fit_a_phone(chromium, saved_page):
         assert phone.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(16, 21, 19)"
 
 
-def test_the_policy_stops_injected_style_and_markup(offline):
-    offline.tab.evaluate("""document.head.append(Object.assign(document.createElement("style"),
+def test_the_policy_stops_injected_style_and_markup(visitor, saved_page):
+    visitor.open(saved_page)
+    visitor.tab.evaluate("""document.head.append(Object.assign(document.createElement("style"),
         { textContent: "body { display: none }" }))""")
-    assert offline.tab.is_visible("body")
+    assert visitor.tab.is_visible("body")
     with pytest.raises(Exception, match="TrustedHTML"):
-        offline.tab.evaluate("document.body.innerHTML = '<b>'")
-    assert any("Content Security Policy" in fault for fault in offline.faults)
-    offline.faults.clear()
+        visitor.tab.evaluate("document.body.innerHTML = '<b>'")
+    assert any("Content Security Policy" in fault for fault in visitor.faults)
+    visitor.faults.clear()
 
 
 def test_the_keyboard_alone_checks_a_proof_and_steps_through_its_shuffle(offline):
@@ -195,7 +180,7 @@ def test_the_keyboard_alone_checks_a_proof_and_steps_through_its_shuffle(offline
     tab_to("#paste-form button")
     tab.keyboard.press("Enter")
     assert offline.headline() == CONSISTENT
-    assert tab.evaluate("document.activeElement.id") == "outcome"
+    assert tab.evaluate("() => document.activeElement.id") == "outcome"
 
     tab_to("#working > details > summary")
     tab.keyboard.press("Enter")
@@ -215,10 +200,10 @@ def test_the_calculator_takes_two_typed_seeds(offline):
     tab, case = offline.tab, ours("shuffles.json")[0]
 
     def calculate(server_seed, client_seed, shown):
-        tab.get_by_label("Server seed").fill(server_seed)
-        tab.get_by_label("Client seed").fill(client_seed)
-        tab.get_by_label("Server seed").press("Enter")
-        tab.locator("#calculator").get_by_text(shown).wait_for()
+        offline.fill("Client seed", client_seed)
+        offline.fill("Server seed", server_seed)
+        tab.keyboard.press("Enter")
+        tab.wait_for_selector(f"//*[@id='calculator']//*[contains(text(), '{shown}')]")
         return offline.cards("#calculated")
 
     tab.click("#calculator summary")
@@ -228,6 +213,7 @@ def test_the_calculator_takes_two_typed_seeds(offline):
     assert faces == [DECKS["standard"][number] for number in case["order"]]
     assert calculate(case["server_seed"], "lucky ", "has a space at one end") != cards
     assert calculate(case["server_seed"][1:], "lucky", "This has 63 characters") == []
+    assert calculate("0g" + case["server_seed"][2:], "lucky", "This has “g” as character 2") == []
 
 
 def test_a_browser_without_ed25519_blames_no_deal(chromium, saved_page):

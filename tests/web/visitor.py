@@ -26,7 +26,7 @@ _DROP = f"""(texts) => {{
 _PASTE = f"""(text) => {{
   const clipboardData = new DataTransfer();
   clipboardData.setData("text", text);
-  document.body.dispatchEvent(new ClipboardEvent("paste", {{ clipboardData, bubbles: true }}));
+  document.body.dispatchEvent(Object.assign(new Event("paste", {{ bubbles: true }}), {{ clipboardData }}));
   return ({_HEADLINE})();
 }}"""
 
@@ -59,21 +59,31 @@ class Visitor:
         self.tab.unroute_all()
         assert not self.faults, self.faults
 
-    def choose(self, *documents):
+    def open(self, url):
+        self.tab.goto(url)
+        self.tab.wait_for_selector("#open")
+
+    def choose(self, *documents, picker="#proof-file"):
         """Picks files, each given as bytes or as a JSON value, and returns the headline."""
         contents = [each if isinstance(each, bytes) else json.dumps(each).encode() for each in documents]
         files = [
             {"name": f"file-{index}.json", "mimeType": "application/json", "buffer": content}
             for index, content in enumerate(contents)
         ]
-        self.tab.set_input_files("#proof-file", files)
+        self.tab.set_input_files(picker, files)
         return self.headline()
+
+    def fill(self, label, text):
+        self.tab.fill(f'//*[@id = //label[. = "{label}"]/@for]', text)
+
+    def press(self, name):
+        self.tab.click(f'//button[normalize-space() = "{name}"]')
 
     def enter(self, fields):
         """Types into the evidence form, by label, and returns the headline."""
         for label, text in fields.items():
-            self.tab.get_by_label(label, exact=True).fill(text)
-        self.tab.get_by_role("button", name="Check again").press("Enter")
+            self.fill(label, text)
+        self.press("Check again")
         return self.headline()
 
     def drop(self, *texts):
@@ -88,7 +98,17 @@ class Visitor:
     def outcome(self):
         return self.tab.inner_text("#outcome")
 
+    def each(self, selector, attribute="innerText"):
+        """One property of every element that matches."""
+        read = "([selector, name]) => [...document.querySelectorAll(selector)].map((each) => each[name])"
+        return self.tab.evaluate(read, [selector, attribute])
+
     def cards(self, within="#table"):
-        return self.tab.eval_on_selector_all(
-            f"{within} .card", "(cards) => cards.map((card) => card.ariaLabel)"
+        return self.each(f"{within} .card", "ariaLabel")
+
+    def results(self):
+        """Each check's result, by name."""
+        names = self.tab.evaluate(
+            """() => [...document.querySelectorAll("[data-check]")].map((each) => each.dataset.check)"""
         )
+        return dict(zip(names, self.each("[data-check]", "className"), strict=True))

@@ -4,6 +4,8 @@ import { visible } from "../package/words.js";
 
 const SVG_NAMESPACE = "http://www.w3.org/2000/svg";
 
+export const byId = (id) => document.getElementById(id);
+
 /** el("p.hint", {title}, children…). Attributes are optional; children that are null or false are left out. */
 export function el(selector, ...rest) {
   const [tag, ...classes] = selector.split(".");
@@ -49,6 +51,8 @@ export function banner(tone, symbol, headline, ...body) {
   return el(`section.banner.${tone}`, badge(symbol), el("div", el("h2", headline), body));
 }
 
+export const panel = (title, ...body) => el("section.panel", el("h2", title), body);
+
 /** A list of terms and their values. Rows that are null or false are left out. */
 export function factList(rows) {
   return el(
@@ -62,4 +66,30 @@ export function fold(summary, build, selector = "details.aside") {
   const details = el(selector, el("summary", summary));
   details.addEventListener("toggle", () => details.append(build()), { once: true });
   return details;
+}
+
+/** Runs `action` once at a time, and puts its failure in the form's alert. */
+export function onSubmit(form, action) {
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    if (form.ariaBusy) return;
+    const alert = form.querySelector("[role=alert]");
+    form.ariaBusy = "true";
+    alert?.replaceChildren();
+    try {
+      await action();
+    } catch (error) {
+      if (alert === null) throw error;
+      alert.textContent = visible(error.message);
+    } finally {
+      form.ariaBusy = null;
+    }
+  });
+  return form;
+}
+
+export function download(blob, name) {
+  const url = URL.createObjectURL(blob);
+  el("a", { href: url, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(url), 60_000);
 }

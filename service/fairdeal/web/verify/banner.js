@@ -1,9 +1,8 @@
 // The verdict, in plain words.
 
 import { counted, quote } from "../package/words.js";
-import { byId } from "./dom.js";
 import { cautionsOf, remarksOf } from "./notes.js";
-import { banner, el } from "../shared/dom.js";
+import { banner, byId, el } from "../shared/dom.js";
 import { HEADLINES, readableTime } from "../shared/report.js";
 
 function failureBanner({ checks, slip }) {
@@ -83,7 +82,7 @@ function missingList(missing) {
   );
 }
 
-export function verdictBanner(verdict, inquiry) {
+export function verdictBanner(verdict, inquiry, action) {
   if (verdict.verdict === "failed") return failureBanner(verdict);
   const [tone, symbol, headline, meaning] = wordingOf(verdict, inquiry);
   const cautions = cautionsOf(verdict, inquiry);
@@ -94,6 +93,7 @@ export function verdictBanner(verdict, inquiry) {
     symbol,
     [headline, " ", flag],
     el("p.lead", meaning),
+    action,
     noteList("ul.cautions", cautions),
     noteList("ul.remarks", remarksOf(verdict, inquiry)),
     verdict.missing.length > 0 && !neverDealt && missingList(verdict.missing),

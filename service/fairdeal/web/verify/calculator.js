@@ -8,9 +8,8 @@ import { LONGEST_SEED } from "../package/proof.js";
 import { isText } from "../package/shape.js";
 import { mixSeeds, range, shuffleCards } from "../package/shuffle.js";
 import { counted, quote } from "../package/words.js";
-import { byId, onSubmit } from "./dom.js";
 import { cardView } from "../shared/cards.js";
-import { el, factList } from "../shared/dom.js";
+import { byId, el, factList, onSubmit } from "../shared/dom.js";
 import { swapsView } from "./swaps.js";
 import { linesOf } from "./typed.js";
 
@@ -20,9 +19,11 @@ function calculatorInput() {
   const faces = DECKS.get(byId("deck").value);
   const size = faces.length * byId("copies").valueAsNumber;
   if (!/^[0-9a-f]{64}$/.test(serverSeed)) {
-    throw new Unreadable(
-      `A server seed is 64 characters, each 0 to 9 or a to f. This has ${counted(serverSeed.length, "character")}.`,
-    );
+    const stray = /[^0-9a-f]/u.exec(serverSeed);
+    const fault = stray
+      ? `${quote(stray[0])} as character ${stray.index + 1}`
+      : counted(serverSeed.length, "character");
+    throw new Unreadable(`A server seed is 64 characters, each 0 to 9 or a to f. This has ${fault}.`);
   }
   if (seeds.length === 0 || !seeds.every((seed) => isText(seed, LONGEST_SEED))) {
     throw new Unreadable(
@@ -67,13 +68,8 @@ async function calculation({ serverSeed, seeds, faces, size }) {
 export function startCalculator() {
   byId("calculator").hidden = false;
   byId("deck").replaceChildren(...[...DECKS.keys()].map((name) => el("option", name)));
-  onSubmit("calculator-form", async () => {
-    byId("calculator-error").textContent = "";
-    try {
-      byId("calculated").replaceChildren(await calculation(calculatorInput()));
-    } catch (error) {
-      byId("calculated").replaceChildren();
-      byId("calculator-error").textContent = error.message;
-    }
+  onSubmit(byId("calculator-form"), async () => {
+    byId("calculated").replaceChildren();
+    byId("calculated").append(await calculation(calculatorInput()));
   });
 }

@@ -4,9 +4,10 @@ import { Unreadable } from "../package/errors.js";
 import { readEvidence } from "../package/evidence.js";
 import { readJson } from "../package/json.js";
 import { counted, listed, quote } from "../package/words.js";
-import { byId, onSubmit } from "./dom.js";
-import { el, foreignText } from "../shared/dom.js";
+import { byId, el, foreignText, onSubmit } from "../shared/dom.js";
 import { linesOf, readSightings } from "./typed.js";
+
+const DEAL_FIELDS = ["my-seeds", "my-cards", "my-seat", "my-receipt"];
 
 function contentsOf({ keys, receipts, seeds, seat, saw }) {
   const counts = {
@@ -31,14 +32,26 @@ function pastedReceipts(text) {
   }
 }
 
+const isOfDeal = (receipts, deal) => receipts.some(({ entry }) => entry.deal === deal);
+
+const holdsOnlyKeys = ({ keys, ...rest }) => Object.values(rest).every((value) => !value?.length);
+
 export class EvidenceForm {
   /** {name, evidence} for each file. */
   #files = [];
   #changed;
+  /** The deal that the evidence was last held against. */
+  #deal = null;
+  /** Whether a field has been typed in since the evidence was last read. */
+  isEdited = false;
 
-  constructor(changed) {
+  constructor({ changed, edited }) {
     this.#changed = changed;
-    onSubmit("evidence-form", changed);
+    onSubmit(byId("evidence-form"), changed);
+    byId("evidence-form").addEventListener("input", () => {
+      this.isEdited = true;
+      edited();
+    });
     byId("evidence-form").addEventListener("reset", () => {
       this.#keep([]);
       // The fields are emptied only after this event.
@@ -50,8 +63,27 @@ export class EvidenceForm {
     this.#keep([...this.#files, { name, evidence }]);
   }
 
+  /**
+   * Drops the last deal's evidence when another deal is opened, and says whether there was any. Keys stay, and so
+   * does evidence whose receipt is of the new deal.
+   */
+  turnTo(deal) {
+    const last = this.#deal;
+    this.#deal = deal;
+    if (last === null || last === deal) return false;
+    const fields = byId("my-receipt").value.includes(deal) ? [] : DEAL_FIELDS.map(byId);
+    const files = this.#files.filter(
+      ({ evidence }) => holdsOnlyKeys(evidence) || isOfDeal(evidence.receipts, deal),
+    );
+    const wasAny = files.length < this.#files.length || fields.some(({ value }) => value !== "");
+    this.#keep(files);
+    for (const field of fields) field.value = "";
+    return wasAny;
+  }
+
   /** All the evidence, for the deal in `proof`. Throws Unreadable if what was typed makes no sense. */
   read(proof) {
+    this.isEdited = false;
     const entries = proof.receipts.map(({ entry }) => entry);
     const seats = [...new Set(entries.flatMap((entry) => entry.seats ?? []).map(({ seat }) => seat))];
     byId("seats").replaceChildren(...seats.map((seat) => el("option", { value: seat })));

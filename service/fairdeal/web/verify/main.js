@@ -7,16 +7,23 @@ import { quote } from "../package/words.js";
 import { verdictBanner } from "./banner.js";
 import { startCalculator } from "./calculator.js";
 import { checklistView } from "./checklist.js";
-import { byId, onSubmit } from "./dom.js";
 import { EvidenceForm } from "./form.js";
 import { cardView } from "../shared/cards.js";
-import { banner, el } from "../shared/dom.js";
-import { IS_SERVED, Unreachable, bytesOf, dealIdIn, fetchProof, sortDocument } from "./sources.js";
+import { banner, byId, download, el, onSubmit } from "../shared/dom.js";
+import {
+  IS_SERVED,
+  Unreachable,
+  bytesOf,
+  dealIdIn,
+  fetchProof,
+  isDocument,
+  sortDocument,
+} from "./sources.js";
 import { shuffleView } from "./swaps.js";
 import { tableView } from "./table.js";
 import { termsView, timelineView } from "./timeline.js";
 
-const evidenceForm = new EvidenceForm(() => attempt(async () => current));
+const evidenceForm = new EvidenceForm({ changed: checkAgain, edited: withdrawVerdict });
 
 /** The proof on show: {proof, origin}, and its {id, blob} if it was fetched. */
 let current = null;
@@ -24,12 +31,24 @@ let latestAttempt = 0;
 
 /** Replaces all that the page says about a deal, so that nothing of an earlier verdict is left standing. */
 function present({ outcome = [], table = [], working = [] }) {
+  byId("outcome").style.minHeight = "";
   byId("outcome").replaceChildren(...outcome);
   byId("table").replaceChildren(...table);
   byId("working").replaceChildren(...working);
   byId("table").hidden = table.length === 0;
   byId("evidence").hidden = current === null && !byId("brought").hasChildNodes();
   byId("open-title").textContent = current === null ? "Were the cards dealt fairly?" : "Check another deal";
+}
+
+/** A verdict is about the evidence that it was given, so it goes as soon as that is edited. */
+function withdrawVerdict() {
+  if (current === null) return;
+  const outcome = byId("outcome");
+  // The banner keeps its height, so that the field being typed in does not jump.
+  outcome.style.minHeight = `${outcome.offsetHeight}px`;
+  const advice = el("p.lead", "Press “Check again” when you have finished.");
+  outcome.replaceChildren(banner("none", "question", "Your evidence has changed", advice));
+  byId("working").replaceChildren();
 }
 
 function problemBanner(error, retry) {
@@ -47,18 +66,11 @@ function problemBanner(error, retry) {
   return explained("The verifier ran into a fault", noVerdict);
 }
 
-function download(blob, name) {
-  const url = URL.createObjectURL(blob);
-  el("a", { href: url, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(url), 60_000);
-}
-
-function sourceLine({ origin, id, blob }, { deal, verdict }) {
+function sourceLine({ origin, id, blob }, { deal }) {
   return el(
     "p.source",
     el("span", "Deal ", el("code", deal), `, ${origin}`),
     blob && el("button.link", { click: () => download(blob, `fairdeal-proof-${id}.json`) }, "Save the proof"),
-    blob && verdict === "pending" && el("button.link", { click: () => openDeal(id) }, "Fetch it again"),
   );
 }
 
@@ -77,7 +89,8 @@ async function reportOn(source) {
   }
   const inquiry = await inquire(source.proof, evidenceForm.read(source.proof));
   const verdict = verdictOf(inquiry);
-  const outcome = [verdictBanner(verdict, inquiry), sourceLine(source, verdict)];
+  const refetch = canGrow(source) && el("button", { click: checkAgain }, "Fetch it again");
+  const outcome = [verdictBanner(verdict, inquiry, refetch), sourceLine(source, verdict)];
   const [checks, timeline] = [checklistView(verdict), timelineView(verdict, inquiry)];
   if (verdict.verdict === "failed") return { outcome, working: [checks, timeline] };
   return {
@@ -91,6 +104,7 @@ async function reportOn(source) {
 async function attempt(load) {
   const mine = ++latestAttempt;
   present({ outcome: [banner("plain", "clock", "Checking…")] });
+  byId("notice").replaceChildren();
   let report;
   try {
     const source = await load();
@@ -102,28 +116,58 @@ async function attempt(load) {
   }
   if (mine !== latestAttempt) return;
   present(report);
+  if (evidenceForm.isEdited) withdrawVerdict();
   byId("outcome").focus({ preventScroll: true });
   scrollTo(0, 0);
 }
 
+/** Whether the server may have more of this deal by now. */
+function canGrow(source) {
+  return source?.id !== undefined && !["close", "void"].includes(source.proof.receipts.at(-1).entry.type);
+}
+
+function checkAgain() {
+  if (canGrow(current)) openDeal(current.id);
+  else attempt(async () => current);
+}
+
+/** Forgets the proof on show. The address names the deal that is fetched next, so that a reload finds it. */
+function closeProof(nextId = null) {
+  current = null;
+  if (IS_SERVED) history.replaceState(null, "", nextId === null ? location.pathname : `?deal=${nextId}`);
+}
+
+function turnEvidenceTo(deal) {
+  if (evidenceForm.turnTo(deal))
+    byId("notice").textContent = "This is another deal, so the last one's evidence was put away.";
+}
+
 function openDeal(text) {
+  const id = dealIdIn(text);
+  closeProof(id);
   return attempt(async () => {
-    const id = dealIdIn(text);
     if (id === null)
       throw new Unreadable("The link is incomplete: a deal's id is 32 characters, each 0 to 9 or a to f.");
+    turnEvidenceTo(id);
     return { ...(await fetchProof(id)), id, origin: "fetched from the operator" };
   });
 }
 
 /** Takes a proof and evidence alike, in any order. */
-function openFiles(files) {
+function openFiles(files, { areEvidence = false } = {}) {
   return attempt(async () => {
-    const documents = await Promise.all(files.map(readFile));
+    const documents = await Promise.all(files.map(readFile)).catch((error) => {
+      // The file may have been the next proof, which the last one's verdict must not stand in for.
+      if (!areEvidence) closeProof();
+      throw error;
+    });
     const proofs = documents.filter(({ proof }) => proof);
+    if (proofs.length > 0) closeProof();
     if (proofs.length > 1)
       throw new Unreadable(
         "Those are several proofs, and this page takes one at a time. The command “fairdeal verify” takes a folder.",
       );
+    if (proofs.length > 0) turnEvidenceTo(proofs[0].proof.receipts[0].entry.deal);
     for (const { name, evidence } of documents) if (evidence) evidenceForm.add(name, evidence);
     return proofs.length > 0 ? { proof: proofs[0].proof, origin: `from ${quote(proofs[0].name)}` } : current;
   });
@@ -142,10 +186,12 @@ function openText(text) {
 }
 
 function listen() {
-  onSubmit("paste-form", () => openText(byId("pasted").value));
+  onSubmit(byId("paste-form"), () => {
+    openText(byId("pasted").value);
+  });
   for (const input of [byId("proof-file"), byId("evidence-file")]) {
     input.addEventListener("change", () => {
-      openFiles([...input.files]);
+      openFiles([...input.files], { areEvidence: input.id === "evidence-file" });
       input.value = "";
     });
   }
@@ -153,8 +199,10 @@ function listen() {
   addEventListener("paste", (event) => {
     if (isTyping(event)) return;
     const { files } = event.clipboardData;
+    const text = event.clipboardData.getData("text");
     if (files.length > 0) openFiles([...files]);
-    else openText(event.clipboardData.getData("text"));
+    else if (current === null || isDocument(text)) openText(text);
+    else byId("notice").textContent = "That is no proof or link. If it is evidence, paste it into its field.";
   });
   const carriesFiles = (event) => event.dataTransfer.types.includes("Files");
   const highlight = (on) => document.body.classList.toggle("dragging", on);

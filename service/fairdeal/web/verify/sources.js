@@ -24,6 +24,11 @@ export function dealIdIn(text) {
   );
 }
 
+/** Whether pasted text is JSON or a deal's link. A bare id does not count, since a seed can look just like one. */
+export function isDocument(text) {
+  return /^\s*\[?\s*\{\s*"/.test(text) || (text.includes("/") && dealIdIn(text) !== null);
+}
+
 /** {proof, blob}. Nothing but the proof is ever fetched: a key from the operator would vouch only for itself. */
 export async function fetchProof(id) {
   if (!IS_SERVED)

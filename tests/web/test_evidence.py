@@ -1,0 +1,56 @@
+"""A verdict on the page is always about the proof and the evidence that are on it."""
+
+import json
+
+from tests.web.visitor import CASES, CONSISTENT, PERSONAL, SLIP, UNREADABLE, proof_of
+
+PLAYER = CASES["two-cards"]["player"]
+
+
+def test_an_unreadable_proof_is_not_given_the_last_ones_verdict(offline):
+    assert offline.choose(proof_of("two-cards"), PLAYER) == PERSONAL
+    assert offline.choose(proof_of("three-seats")[:500]) == UNREADABLE
+    assert offline.enter({}) == "Now add the deal's proof"
+    assert offline.cards() == []
+
+
+def test_unreadable_evidence_does_not_lose_the_proof(offline):
+    offline.choose(proof_of("two-cards"))
+    assert offline.choose(b"{", picker="#evidence-file") == UNREADABLE
+    assert offline.choose(PLAYER, picker="#evidence-file") == PERSONAL
+
+
+def test_editing_the_evidence_takes_the_verdict_down(offline):
+    assert offline.choose(proof_of("two-cards"), PLAYER) == PERSONAL
+    offline.fill("Your seed", "another")
+    assert offline.headline() == "Your evidence has changed"
+    assert offline.results() == {}
+    assert offline.enter({"Your seed": ""}) == PERSONAL
+
+
+def test_one_deals_evidence_is_not_held_against_the_next(offline):
+    offline.choose(proof_of("two-cards"), PLAYER)
+    assert offline.enter({"Your seed": "lucky", "The operator's key": PLAYER["keys"][0]}) == PERSONAL
+    offline.choose(proof_of("three-seats"))
+    results = offline.results()
+    assert [results[name] for name in ["key", "my_receipt", "my_seed"]] == ["pass", "skipped", "skipped"]
+    assert "evidence was put away" in offline.tab.inner_text("#notice")
+
+
+def test_evidence_that_comes_with_the_next_deal_is_held_against_it(offline):
+    offline.choose(proof_of("three-seats"))
+    assert offline.choose(proof_of("two-cards"), {"seeds": ["unlucky"]}).startswith("Failed")
+
+
+def test_evidence_that_names_the_next_deal_waits_for_it(offline):
+    offline.choose(proof_of("three-seats"))
+    assert offline.choose(PLAYER) == SLIP
+    assert offline.choose(proof_of("two-cards")) == PERSONAL
+
+
+def test_a_seed_pasted_outside_any_field_leaves_the_verdict(offline):
+    offline.choose(proof_of("two-cards"), PLAYER)
+    for stray in ["lucky", "0f" * 16, "[4h Qh]"]:
+        assert offline.paste(stray) == PERSONAL
+        assert "paste it into its field" in offline.tab.inner_text("#notice")
+    assert offline.paste(json.dumps(json.loads(proof_of("three-seats")), indent=2)).startswith(CONSISTENT)
