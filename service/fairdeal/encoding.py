@@ -4,7 +4,8 @@ import base64
 import hashlib
 import json
 import re
-from itertools import accumulate
+from collections import Counter
+from itertools import accumulate, islice
 from typing import Any, NoReturn
 
 import orjson
@@ -12,11 +13,18 @@ import orjson
 from .errors import NotJson, Unreadable
 
 MAX_NUMBER = 2**53 - 1
-MAX_DEPTH = 32
 
-_STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', re.DOTALL)
-_NOT_BRACKETS = re.compile(r"[^\[\]{}]+")
-_UNFINISHED = re.compile(r"|n|nu|nul|\\?u[0-9a-fA-F]{0,4}")  # what a cut leaves of a null or an escape
+# These bound the time and memory that parsing takes. The largest proof that a dealer can make is within them.
+MAX_DEPTH = 32
+MAX_CONTAINERS = 300_000
+MAX_COMMAS = 1_500_000
+MAX_KEYS = 1_000
+
+# Everything up to the next bracket or comma that is outside a string, and then a run of those.
+# A string ends with its line at the latest, so a line that is cut off hides nothing on the next.
+_NEXT_PUNCTUATION = re.compile(r"""(?:[^"\[\]{},]++|"(?:[^"\\\n]++|\\.)*+"?)*+([\[\]{},]*+)""")
+# What is left of a null or an escape when a file is cut off inside it.
+_UNFINISHED = re.compile(r"|n|nu|nul|\\?u[0-9a-fA-F]{0,4}")
 
 
 def sha256(data: bytes) -> bytes:
@@ -44,19 +52,42 @@ def canonical(value: object) -> bytes:
     return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
 
 
-def parse_json(data: str | bytes | bytearray) -> Any:
-    """Parse JSON that two readers could not take in two ways. Bytes may be UTF-8, -16 or -32."""
+def decode_text(data: str | bytes | bytearray) -> str:
+    """A file's text, without its byte order mark. Bytes may be UTF-8, -16 or -32. Raises Unreadable."""
     try:
         text = data if isinstance(data, str) else data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         if error.reason in ("unexpected end of data", "truncated data"):
-            raise NotJson("not JSON: it is cut off inside a character") from None
-        raise NotJson(f"not JSON: byte {error.start} is not {error.encoding}; use UTF-8") from None
-    _check_depth(text)
+            raise Unreadable("it is cut off inside a character") from None
+        raise Unreadable(f"byte {error.start} is not {error.encoding}; use UTF-8") from None
+    return text.removeprefix("\ufeff")
+
+
+def parse_json(data: str | bytes | bytearray) -> Any:
+    """Parse JSON strictly, so that no two readers could take it in two ways. Raises Unreadable."""
     try:
-        return _DECODER.decode(text.removeprefix("\ufeff"))
+        text = decode_text(data)
+    except Unreadable as error:
+        raise NotJson(f"not JSON: {error}") from None
+    if _deepest_nesting(check_json_size(text)) > MAX_DEPTH:
+        raise Unreadable(f"the JSON is nested more than {MAX_DEPTH} deep")
+    try:
+        return _DECODER.decode(text)
     except json.JSONDecodeError as error:
         raise NotJson(f"not JSON: {_cause(error)}") from None
+
+
+def check_json_size(text: str) -> str:
+    """Refuse JSON with too many values before any is built. Returns its brackets and commas."""
+    most = 2 * MAX_CONTAINERS + MAX_COMMAS
+    # The runs are cut off at the limit, because a hostile file may hold millions more.
+    runs = islice(_NEXT_PUNCTUATION.finditer(text), most + 1)
+    punctuation = "".join(run[1] for run in runs)
+    containers = punctuation.count("[") + punctuation.count("{")
+    if containers > MAX_CONTAINERS or punctuation.count(",") > MAX_COMMAS or len(punctuation) > most:
+        limits = f"{MAX_CONTAINERS:,} lists and objects, or {MAX_COMMAS:,} commas"
+        raise Unreadable(f"too large: the JSON has more than {limits}")
+    return punctuation
 
 
 def quoted(text: object) -> str:
@@ -65,12 +96,9 @@ def quoted(text: object) -> str:
     return repr(shown if len(shown) <= 80 else shown[:79] + "…")
 
 
-def _check_depth(text: str) -> None:
-    if text.count("[") + text.count("{") <= MAX_DEPTH:
-        return
-    brackets = _NOT_BRACKETS.sub("", _STRING.sub("", text))
-    if any(depth > MAX_DEPTH for depth in accumulate(1 if b in "[{" else -1 for b in brackets)):
-        raise Unreadable(f"the JSON is nested more than {MAX_DEPTH} deep")
+def _deepest_nesting(punctuation: str) -> int:
+    brackets = punctuation.replace(",", "")
+    return max(accumulate(1 if bracket in "[{" else -1 for bracket in brackets), default=0)
 
 
 def _cause(error: json.JSONDecodeError) -> str:
@@ -84,15 +112,17 @@ def _cause(error: json.JSONDecodeError) -> str:
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(pairs) > MAX_KEYS:
+        raise Unreadable(f"too large: a JSON object has more than {MAX_KEYS:,} keys")
     members = dict(pairs)
     if len(members) < len(pairs):
-        repeated = next(key for key, _ in pairs if members.pop(key, pairs) is pairs)
+        [(repeated, _)] = Counter(key for key, _ in pairs).most_common(1)
         raise Unreadable(f"the JSON key {quoted(repeated)} is repeated")
     return members
 
 
 def _integer(digits: str) -> int | float:
-    # As floats, `-0` and endless digits are refused wherever a shape wants a number.
+    # `-0` and very long numbers become floats, which every shape refuses where it wants a number.
     return float(digits) if digits == "-0" or len(digits) > 20 else int(digits)
 
 

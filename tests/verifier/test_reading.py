@@ -131,7 +131,7 @@ NO_PROOFS = {
     "it is empty": lambda: b"",
     "at most 32 MiB": lambda: PRETTY.encode().ljust(MAX_PROOF_BYTES + 1),
     "too large": lambda: "é" * (MAX_PROOF_BYTES // 2 + 1),
-    "nested more than 32 deep": lambda: b"[" * 1_000_000,
+    "nested more than 32 deep": lambda: b"[" * 100_000,
     "'<!doctype html>'": lambda: b"<!doctype html>",
     "use UTF-8": lambda: PRETTY.encode("cp1252"),
     "one receipt": lambda: RECEIPT,
