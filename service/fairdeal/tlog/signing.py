@@ -25,6 +25,8 @@ _D = -121665 * pow(121666, -1, _P) % _P
 
 @dataclass(frozen=True)
 class VerifierKey:
+    """The public half of a log's signing key."""
+
     name: str
     public: bytes
 
@@ -42,22 +44,19 @@ class VerifierKey:
 
     @cached_property
     def id(self) -> bytes:
-        return sha256(self.name.encode() + b"\n" + _ED25519 + self.public)[:4]
+        return key_id(self.name, _ED25519 + self.public)
 
     @cached_property
     def text(self) -> str:
         return f"{self.name}+{self.id.hex()}+{to_base64(_ED25519 + self.public)}"
 
     def check(self, message: bytes, signature: bytes) -> None:
-        if _is_weak(self.public) or _is_weak(signature[:32]):
-            raise Violation("the key or the signature uses a weak curve point, so it proves nothing")
-        try:
-            Ed25519PublicKey.from_public_bytes(self.public).verify(signature, message)
-        except InvalidSignature:
-            raise Violation("the signature does not hold") from None
+        check_signature(self.public, message, signature)
 
 
 class Signer:
+    """The private half of a log's signing key."""
+
     def __init__(self, name: str, seed: bytes) -> None:
         self._private = Ed25519PrivateKey.from_private_bytes(seed)
         self.key = VerifierKey(name, self._private.public_key().public_bytes_raw())
@@ -66,8 +65,23 @@ class Signer:
         return self._private.sign(message)
 
 
+def key_id(name: str, typed_key: bytes) -> bytes:
+    """The id of a key, given as its type byte and then its public bytes."""
+    return sha256(name.encode() + b"\n" + typed_key)[:4]
+
+
+def check_signature(public: bytes, message: bytes, signature: bytes) -> None:
+    """Check an Ed25519 signature. Raises Violation."""
+    if _is_weak(public) or _is_weak(signature[:32]):
+        raise Violation("the key or the signature uses a weak curve point, so it proves nothing")
+    try:
+        Ed25519PublicKey.from_public_bytes(public).verify(signature, message)
+    except InvalidSignature:
+        raise Violation("the signature does not hold") from None
+
+
 def _is_weak(point: bytes) -> bool:
-    """Non-canonical, or of small order. Libraries disagree on these, and verifiers must not."""
+    """Whether a point is non-canonical or of small order. Libraries disagree on whether to accept those."""
     y = int.from_bytes(point, "little") % 2**255
     square = y * y % _P
     return y >= _P or y * (square - 1) * (_D * square * square + 2 * square - 1) % _P == 0
