@@ -18,13 +18,19 @@ Status = Literal["committed", "dealing", "closed", "void"]
 ENDED = ("closed", "void")
 
 
-def _known_version(version: int) -> int:
-    if version != 1:
-        raise ValueError(f"is {version}, and this verifier reads only version 1; try a newer one")
-    return version
+def _only_version(expected: int) -> AfterValidator:
+    def check(version: int) -> int:
+        if version not in (1, 2):
+            raise ValueError(f"is {version}, and this verifier reads only versions 1 and 2; try a newer one")
+        if version != expected:
+            raise ValueError(f"is {version}, where an entry of version {expected} belongs")
+        return version
+
+    return AfterValidator(check)
 
 
-Version1 = Annotated[int, AfterValidator(_known_version)]
+Version1 = Annotated[int, _only_version(1)]
+Version2 = Annotated[int, _only_version(2)]
 
 
 @exact

@@ -3,6 +3,8 @@
 {"format": "fairdeal-proof/1", "receipts": […], "openings": […], "server_seed": null,
  "log": {"key": …, "checkpoint": …, "inclusion": [{"index": …, "path": […]}, …]}}
 
+{"format": "fairdeal-proof/2", "receipts": […], "log": {…}}
+
 {"keys": […], "receipts": […], "seeds": ["lucky"], "seat": "s1",
  "saw": [{"pile": "s1", "faces": [["9c", "6h"], null], "round": 0}]}
 """
@@ -15,11 +17,12 @@ from typing_extensions import TypedDict
 from fairdeal.encoding import parse_json, quoted
 from fairdeal.errors import Unreadable
 
-from .receipt import Receipt
+from .receipt import AnyReceipt, EventReceipt, GameReceipt, Receipt
 from .shapes import Hash, List, Number, conform, exact
 from .v1.hidden import Opening
 
 FORMAT: Final = "fairdeal-proof/1"
+GAME_FORMAT: Final = "fairdeal-proof/2"
 MAX_PROOF_BYTES = 32 * 2**20
 
 
@@ -38,11 +41,27 @@ class LogEvidence(TypedDict):
 
 @with_config(ConfigDict(strict=True, extra="ignore"))
 class Proof(TypedDict):
+    """The proof of a version 1 deal."""
+
     format: Literal["fairdeal-proof/1"]
     receipts: Annotated[List[Receipt], Field(min_length=1)]
     openings: List[Opening]
     server_seed: Hash | None
     log: LogEvidence | None
+    rotations: NotRequired[List[EventReceipt]]
+
+
+@with_config(ConfigDict(strict=True, extra="ignore"))
+class GameProof(TypedDict):
+    """The proof of a refereed game."""
+
+    format: Literal["fairdeal-proof/2"]
+    receipts: Annotated[List[GameReceipt], Field(min_length=1)]
+    log: LogEvidence | None
+    rotations: NotRequired[List[EventReceipt]]
+
+
+AnyProof = Proof | GameProof
 
 
 # A face, None for a card seen face down, or a list of those seen at once, in any order.
@@ -64,10 +83,11 @@ class Evidence(TypedDict, total=False):
     """What a player brings. It takes any text, so that a slip can be explained and not just refused."""
 
     keys: List[str]
-    receipts: List[Receipt]
+    receipts: List[AnyReceipt]
     seeds: List[str]
     seat: str | None
     saw: List[Sighting]
+    decisions: List[str]
 
 
 # What people mistake for a proof, by a field that gives it away.
@@ -79,17 +99,29 @@ _LOOKALIKES = {
 }
 
 _PROOF = TypeAdapter(Proof)
+_GAME_PROOF = TypeAdapter(GameProof)
 _EVIDENCE = TypeAdapter(Evidence)
 
 
 def read_proof(source: object) -> Proof:
-    """A proof, from JSON text or from what that parses to. Raises Unreadable."""
+    """A version 1 proof. Raises Unreadable."""
+    proof = read_any_proof(source)
+    if proof["format"] != FORMAT:
+        raise Unreadable(f"format is {GAME_FORMAT}, not {FORMAT}; try a newer verifier")
+    return proof
+
+
+def read_any_proof(source: object) -> AnyProof:
+    """A proof of either version, from JSON text or from what that parses to. Raises Unreadable."""
     value = parsed(source)
     if not isinstance(value, dict) or "format" not in value:
         raise Unreadable(f"not a proof, but {_what_else(value)}; a deal's proof is at /v1/deals/ID/proof")
-    if value["format"] != FORMAT:
-        raise Unreadable(f"format is {quoted(value['format'])}, not {FORMAT}; try a newer verifier")
-    return conform(_PROOF, value, "the proof")
+    if value["format"] == FORMAT:
+        return conform(_PROOF, value, "the proof")
+    if value["format"] == GAME_FORMAT:
+        return conform(_GAME_PROOF, value, "the proof")
+    known = f"{FORMAT} or {GAME_FORMAT}"
+    raise Unreadable(f"format is {quoted(value['format'])}, not {known}; try a newer verifier")
 
 
 def read_evidence(source: object) -> Evidence:

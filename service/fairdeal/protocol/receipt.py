@@ -3,22 +3,60 @@
 No checkpoint starts that way and goes on with `{`, so one key can safely sign both.
 """
 
+from typing import Annotated
+
+from pydantic import Discriminator, Tag
 from typing_extensions import TypedDict
 
 from fairdeal.encoding import canonical
 from fairdeal.tlog.signing import Signer, VerifierKey
 
+from .entries import Event
 from .shapes import Signature, exact
 from .v1.entries import Entry
+from .v2.entries import Entry as GameEntry
 
 _DOMAIN = b"fairdeal/v1/receipt\n"
 
 
 @exact
 class Receipt(TypedDict):
+    """A step of a version 1 deal."""
+
     entry: Entry
     key: str
     signature: Signature
+
+
+@exact
+class GameReceipt(TypedDict):
+    """A step of a refereed game."""
+
+    entry: GameEntry
+    key: str
+    signature: Signature
+
+
+@exact
+class EventReceipt(TypedDict):
+    """One of the operator's own acts."""
+
+    entry: Event
+    key: str
+    signature: Signature
+
+
+def _version_tag(receipt: object) -> str:
+    match receipt:
+        case {"entry": {"v": 2}}:
+            return "<game>"
+    return "<deal>"
+
+
+AnyEntry = Entry | GameEntry
+AnyReceipt = Annotated[
+    Annotated[Receipt, Tag("<deal>")] | Annotated[GameReceipt, Tag("<game>")], Discriminator(_version_tag)
+]
 
 
 def sign_entry(body: bytes, signer: Signer) -> bytes:
@@ -29,6 +67,6 @@ def check_entry(body: bytes, signature: bytes, key: VerifierKey) -> None:
     key.check(_DOMAIN + body, signature)
 
 
-def check_receipt(receipt: Receipt) -> None:
+def check_receipt(receipt: AnyReceipt | EventReceipt) -> None:
     key = VerifierKey.parse(receipt["key"])
     check_entry(canonical(receipt["entry"]), bytes.fromhex(receipt["signature"]), key)

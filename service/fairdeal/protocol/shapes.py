@@ -81,6 +81,7 @@ _COMPLAINTS = {
     "int_type": "must be a whole number, in plain digits",
     "string_type": "must be text",
     "string_unicode": "must not hold a lone surrogate",
+    "bool_type": "must be true or false",
     "list_type": "must be a list",
     "dict_type": "must be an object",
     "model_attributes_type": "must be an object",

@@ -1,0 +1,94 @@
+"""Hi-lo: guess whether the next card is higher or lower, and cash out before a guess goes wrong."""
+
+from collections import Counter
+from fractions import Fraction
+from math import floor
+from typing import ClassVar
+
+from .referee import DECK, Play, Referee, hand_view, rank_of
+from .rules import Between, Rules
+from .views import HandView, Multiplier, Turn
+
+
+def winning_ranks(guess: str, showing: str) -> range:
+    """The ranks that win a guess. Aces are low, and a level card loses."""
+    return range(rank_of(showing) + 1, 14) if guess == "higher" else range(1, rank_of(showing))
+
+
+class HiLo(Referee):
+    NAME = "hilo"
+    COPIES = Between(1, 8, default=1)
+    RULES: ClassVar[Rules] = {
+        "edge": Between(0, 5000, default=100),  # In hundredths of a percent.
+        "max_win": Between(2, 5000, default=1000),
+    }
+
+    def play(self) -> Play:
+        [seat] = self.seats
+        self.odds: Fraction = 1 - Fraction(self.rules["edge"], 10_000)
+        self.cards = [self.take(seat)]
+        unseen = Counter(map(rank_of, DECK * self.terms["copies"]))
+        while self.odds < self.rules["max_win"]:
+            showing = self.cards[-1]
+            unseen[rank_of(showing)] -= 1
+            winners = {
+                guess: sum(unseen[rank] for rank in winning_ranks(guess, showing))
+                for guess in ("higher", "lower")
+            }
+            guesses = [guess for guess in winners if winners[guess]]
+            if not guesses:
+                return
+            choice = yield Turn(seat=seat, choices=[*guesses, "cash_out"], default="cash_out")
+            if choice == "cash_out":
+                return
+            self.cards.append(self.take(seat))
+            if rank_of(self.cards[-1]) not in winning_ranks(choice, showing):
+                self.odds = Fraction(0)
+                return
+            self.odds *= Fraction(unseen.total(), winners[choice])
+
+    @property
+    def guesses(self) -> int:
+        return len(self.cards) - 1
+
+    @property
+    def has_lost(self) -> bool:
+        return self.odds == 0
+
+    @property
+    def capped_odds(self) -> Fraction:
+        return min(self.odds, Fraction(self.rules["max_win"]))
+
+    def settle(self, seat: str) -> tuple[int, int]:
+        staked = self.main_bet(seat) if self.guesses else 0
+        return staked, floor(staked * self.capped_odds)
+
+    # How the game is shown and told.
+
+    def multiplier(self) -> Multiplier:
+        return {"numerator": str(self.odds.numerator), "denominator": str(self.odds.denominator)}
+
+    def odds_in_decimals(self) -> str:
+        whole, hundredths = divmod(floor(100 * self.capped_odds), 100)
+        return f"{whole}.{hundredths:02}"
+
+    def hands(self) -> list[HandView]:
+        [seat] = self.seats
+        stake, returned = self.settle(seat) if self.result else (self.main_bet(seat), None)
+        notes = [] if self.has_lost else [f"×{self.odds_in_decimals()}"]
+        active = self.turn is not None
+        return [hand_view(seat, self.cards, notes=notes, stake=stake, returned=returned, active=active)]
+
+    def phrases(self, seat: str) -> list[str]:
+        right = self.guesses - 1 if self.has_lost else self.guesses
+        phrases = []
+        if right:
+            phrases.append("guessed right once" if right == 1 else f"guessed right {right} times")
+        if self.result:
+            phrases.append("guessed wrong" if self.has_lost else "cashed out")
+        return phrases
+
+    def outcome(self) -> str:
+        if self.has_lost:
+            return "the last card lost"
+        return f"the multiplier was {self.odds_in_decimals()}" if self.guesses else "nothing was staked"

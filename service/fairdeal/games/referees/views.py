@@ -1,0 +1,93 @@
+"""What goes into a referee and what comes out, as JSON. These shapes are the same in every game."""
+
+from typing import Any
+
+from typing_extensions import TypedDict
+
+
+class Bet(TypedDict):
+    seat: str
+    on: str
+    amount: int
+
+
+class Terms(TypedDict):
+    """What is agreed before the shuffle, with every rule spelt out."""
+
+    game: str
+    rules: dict[str, Any]
+    copies: int
+    bets: list[Bet]
+    unit: str | None
+
+
+class TurnedCard(TypedDict):
+    position: int
+    to: str
+    face: str
+
+
+class Turn(TypedDict):
+    """The decision that is due. A timeout takes the default."""
+
+    seat: str
+    choices: list[str]
+    default: str
+
+
+class Decision(TypedDict):
+    seat: str
+    choice: str
+    timeout: bool
+
+
+class Payout(TypedDict):
+    """A seat's sums over a whole game. `returned` includes the stake."""
+
+    seat: str
+    staked: int
+    returned: int
+
+
+class HandView(TypedDict):
+    """One row of cards on the table. A face of None is a card that lies face down."""
+
+    pile: str
+    faces: list[str | None]
+    total: int | None
+    notes: list[str]
+    stake: int | None
+    returned: int | None
+    active: bool
+
+
+class Multiplier(TypedDict):
+    """An exact fraction. Its parts are decimal strings, since they outgrow a JSON number."""
+
+    numerator: str
+    denominator: str
+
+
+class Actions(TypedDict):
+    """What a seat did, as phrases in the past tense, such as "split eights"."""
+
+    seat: str
+    phrases: list[str]
+
+
+class GameView(TypedDict):
+    """All that a table needs to draw itself. It tells nothing of a card that is not turned."""
+
+    name: str
+    rules: dict[str, Any]
+    copies: int
+    bets: list[Bet]
+    unit: str | None
+    turn: Turn | None
+    result: list[Payout] | None
+    hands: list[HandView]
+    decisions: list[Decision]
+    extra_stakes: dict[str, int]
+    multiplier: Multiplier | None
+    actions: list[Actions]
+    outcome: str | None
