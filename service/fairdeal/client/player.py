@@ -141,7 +141,9 @@ class Player:
 
     def _kept(self) -> Evidence:
         seeds = list(self._spent.values())
-        return Evidence(keys=self._keys, receipts=self._receipts, seeds=seeds, seat=self._seat, saw=self._saw)
+        return Evidence(
+            keys=self._keys, receipts=[*self._receipts], seeds=seeds, seat=self._seat, saw=self._saw
+        )
 
     def _examine(self, source: object) -> Case:
         """Put every step so far through the verifier's own checks. Raises Violation."""
@@ -164,7 +166,7 @@ class Player:
         """`given` may repeat the steps already kept; `my_receipt` sees to it that they do not differ."""
         fresh = read_player({"receipts": given}).get("receipts", [])
         receipts = self._receipts[: fresh[0]["entry"]["step"]] + fresh if fresh else []
-        return read_proof(Proof(format=FORMAT, receipts=receipts, openings=[], server_seed=None, log=None))
+        return read_proof(dict(format=FORMAT, receipts=receipts, openings=[], server_seed=None, log=None))
 
     def _spend(self, seats: list[Seat]) -> str:
         hashes = {seat["seat"]: seat["seed_hash"] for seat in seats}

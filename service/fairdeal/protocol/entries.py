@@ -23,7 +23,8 @@ def _only_version(expected: int) -> AfterValidator:
         if version not in (1, 2):
             raise ValueError(f"is {version}, and this verifier reads only versions 1 and 2; try a newer one")
         if version != expected:
-            raise ValueError(f"is {version}, where an entry of version {expected} belongs")
+            age = "newer" if version > expected else "older"
+            raise ValueError(f"is {version}, which is {age} than the version {expected} that belongs here")
         return version
 
     return AfterValidator(check)

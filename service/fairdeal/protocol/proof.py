@@ -24,6 +24,12 @@ from .v1.hidden import Opening
 FORMAT: Final = "fairdeal-proof/1"
 GAME_FORMAT: Final = "fairdeal-proof/2"
 MAX_PROOF_BYTES = 32 * 2**20
+MAX_ITEMS = 5000  # More receipts or openings than any deal has.
+MAX_ROTATIONS = 1000
+MAX_CHECKPOINT_LENGTH = 2**20
+
+# The log's changes of key, oldest first. Each is signed by the key before it, and names the next.
+Rotations = Annotated[List[EventReceipt], Field(max_length=MAX_ROTATIONS)]
 
 
 @exact
@@ -35,7 +41,7 @@ class Inclusion(TypedDict):
 @exact
 class LogEvidence(TypedDict):
     key: str
-    checkpoint: str
+    checkpoint: Annotated[str, Field(max_length=MAX_CHECKPOINT_LENGTH)]
     inclusion: List[Inclusion]
 
 
@@ -44,11 +50,11 @@ class Proof(TypedDict):
     """The proof of a version 1 deal."""
 
     format: Literal["fairdeal-proof/1"]
-    receipts: Annotated[List[Receipt], Field(min_length=1)]
-    openings: List[Opening]
+    receipts: Annotated[List[Receipt], Field(min_length=1, max_length=MAX_ITEMS)]
+    openings: Annotated[List[Opening], Field(max_length=MAX_ITEMS)]
     server_seed: Hash | None
     log: LogEvidence | None
-    rotations: NotRequired[List[EventReceipt]]
+    rotations: NotRequired[Rotations]
 
 
 @with_config(ConfigDict(strict=True, extra="ignore"))
@@ -56,9 +62,9 @@ class GameProof(TypedDict):
     """The proof of a refereed game."""
 
     format: Literal["fairdeal-proof/2"]
-    receipts: Annotated[List[GameReceipt], Field(min_length=1)]
+    receipts: Annotated[List[GameReceipt], Field(min_length=1, max_length=MAX_ITEMS)]
     log: LogEvidence | None
-    rotations: NotRequired[List[EventReceipt]]
+    rotations: NotRequired[Rotations]
 
 
 AnyProof = Proof | GameProof

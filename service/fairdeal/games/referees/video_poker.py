@@ -19,7 +19,7 @@ def class_of(cards: list[str]) -> str | None:
     ranks = Counter(map(rank_of, cards))
     shape = sorted(ranks.values(), reverse=True)
     commonest_rank = max(ranks, key=ranks.__getitem__)
-    is_flush = len({suit for _rank, suit in cards}) == 1
+    is_flush = len({card[-1] for card in cards}) == 1
     is_ace_high_straight = ranks.keys() == {_TEN, _JACK, _QUEEN, _KING, _ACE}
     is_straight = is_ace_high_straight or (len(ranks) == 5 and max(ranks) - min(ranks) == 4)
     fits = {

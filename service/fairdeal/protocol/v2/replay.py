@@ -41,7 +41,11 @@ class Replay:
     """
 
     def __init__(
-        self, terms: Terms, seats: list[Seat], server_seed: str | None, listed: Mapping[int, str] | None = None
+        self,
+        terms: Terms,
+        seats: list[Seat],
+        server_seed: str | None,
+        listed: Mapping[int, str] | None = None,
     ) -> None:
         self.terms, self.seats, self.server_seed = terms, seats, server_seed
         self.status: Status = "committed"
@@ -53,7 +57,9 @@ class Replay:
         self._referee = self._new_referee()
 
     @classmethod
-    def begin(cls, commit: Commit, server_seed: str | None, listed: Mapping[int, str] | None = None) -> "Replay":
+    def begin(
+        cls, commit: Commit, server_seed: str | None, listed: Mapping[int, str] | None = None
+    ) -> "Replay":
         check_commit(commit)
         return cls(commit, commit["seats"], server_seed, listed)
 
@@ -197,7 +203,9 @@ def _card_in_words(card: TurnedCard | None) -> str:
 def _check_result(signed: Sequence[Payout], owed: Sequence[Payout]) -> None:
     for said, due in zip_longest(signed, owed):
         if said != due:
-            raise Violation(f"its result has {_payout_in_words(said)}; the rules give {_payout_in_words(due)}")
+            raise Violation(
+                f"its result has {_payout_in_words(said)}; the rules give {_payout_in_words(due)}"
+            )
 
 
 def _payout_in_words(payout: Payout | None) -> str:

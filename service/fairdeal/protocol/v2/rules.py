@@ -1,8 +1,8 @@
 """The order of a game's entries. Whether a card or a decision is right is for the game's referee.
 
-    commit → committed ──shuffle──→ dealing ──close──→ closed
-                 │                   │  ↺ decide
-                 └──void             └──void, only when a restore has lost the rest of the game
+commit → committed ──shuffle──→ dealing ──close──→ closed
+             │                   │  ↺ decide
+             └──void             └──void, only when a restore has lost the rest of the game
 """
 
 from fairdeal.errors import BrokenRule, NotAllowedNow
@@ -61,7 +61,9 @@ def check_shuffled(status: Status) -> None:
 def check_void_key(previous_key: str, key: str) -> None:
     """A void after the shuffle must come from a new log, so that the operator cannot make one quietly."""
     if VerifierKey.parse(key).name == VerifierKey.parse(previous_key).name:
-        raise BrokenRule("void_key", "a shuffled game is voided only by a recovery, under a key of a new name")
+        raise BrokenRule(
+            "void_key", "a shuffled game is voided only by a recovery, under a key of a new name"
+        )
 
 
 def _check_gives_seed(entry: Close | Void) -> None:
