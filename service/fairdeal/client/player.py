@@ -166,7 +166,9 @@ class Player:
         """`given` may repeat the steps already kept; `my_receipt` sees to it that they do not differ."""
         fresh = read_player({"receipts": given}).get("receipts", [])
         receipts = self._receipts[: fresh[0]["entry"]["step"]] + fresh if fresh else []
-        return read_proof(dict(format=FORMAT, receipts=receipts, openings=[], server_seed=None, log=None))
+        return read_proof(
+            {"format": FORMAT, "receipts": receipts, "openings": [], "server_seed": None, "log": None}
+        )
 
     def _spend(self, seats: list[Seat]) -> str:
         hashes = {seat["seat"]: seat["seed_hash"] for seat in seats}
