@@ -1,0 +1,203 @@
+// The backend's side of a deal. Bodies and replies have the HTTP API's own field names.
+
+import { headerValue } from "./dealer-calls.js";
+import { Connection } from "./dealer-connection.js";
+
+export { Unreachable } from "./dealer-calls.js";
+export { Refused } from "./errors.js";
+
+/** @import * as types from "./dealer.js" */
+/** @typedef {(deal: types.DealOrId, body?: object, options?: types.WriteOptions) => Promise<Deal>} Step */
+
+const INSPECT = Symbol.for("nodejs.util.inspect.custom");
+
+/** A game's client of the service. It keeps no state of any deal, so every table may share one. */
+export class Dealer {
+  #connection;
+
+  /**
+   * @param {string} url
+   * @param {string} apiKey
+   * @param {types.DealerOptions} [options]
+   */
+  constructor(url, apiKey, options = {}) {
+    checkKnown(options, ["patience", "timeout", "gather", "fetch"]);
+    this.#connection = new Connection(url, apiKey, options);
+  }
+
+  /**
+   * @param {types.DealTerms | types.GameTerms} [terms]
+   * @param {types.WriteOptions} [options]
+   */
+  create(terms, options) {
+    return this.#write("/v1/deals", terms, options);
+  }
+
+  /** @type {Step} */
+  async shuffle(deal, body, options) {
+    return this.#write(pathOf(deal, "shuffle"), body, options);
+  }
+
+  /**
+   * @param {types.DealOrId} deal
+   * @param {types.Decision} decision
+   * @param {types.Turn} [body]
+   * @param {types.WriteOptions} [options]
+   */
+  async decide(deal, decision, body, options) {
+    // The decision comes from the player, so nothing else in it may reach the request.
+    const { choice, signature } = typeof decision === "string" ? { choice: decision } : decision;
+    return this.#write(pathOf(deal, "decide"), { ...body, choice, signature }, options);
+  }
+
+  /** @type {Step} */
+  async timeOut(deal, body, options) {
+    // With the step expected, a timer that fires late cannot take the next turn.
+    const step = typeof deal === "string" ? undefined : deal.step;
+    return this.#write(pathOf(deal, "decide"), { expect_step: step, ...body, timeout: true }, options);
+  }
+
+  /** @type {Step} */
+  async draw(deal, body, options) {
+    return this.#write(pathOf(deal, "draw"), body, options);
+  }
+
+  /** @type {Step} */
+  async move(deal, body, options) {
+    return this.#write(pathOf(deal, "move"), body, options);
+  }
+
+  /** @type {Step} */
+  async show(deal, body, options) {
+    return this.#write(pathOf(deal, "show"), body, options);
+  }
+
+  /** @type {Step} */
+  async openRound(deal, body, options) {
+    return this.#write(pathOf(deal, "rounds"), body, options);
+  }
+
+  /** @type {Step} */
+  async close(deal, body, options) {
+    return this.#write(pathOf(deal, "close"), body, options);
+  }
+
+  /** @type {Step} */
+  async void(deal, body, options) {
+    return this.#write(pathOf(deal, "void"), body, options);
+  }
+
+  /** @param {types.DealOrId} deal */
+  async get(deal) {
+    return new Deal(await this.#connection.call({ path: pathOf(deal) }));
+  }
+
+  /**
+   * @param {types.DealOrId} deal
+   * @param {string} [seat]
+   */
+  async proof(deal, seat) {
+    // The seat shares its part of the path with "proof", since `fetch` would drop a part that is "." or "..".
+    const joint = seat === "." || seat === ".." ? "%2F" : "/";
+    const rest = seat === undefined ? "proof" : `seats/${encodeURIComponent(seat)}${joint}proof`;
+    return this.#connection.call({ path: pathOf(deal, rest) });
+  }
+
+  /** @param {types.DealFilters} [filters] */
+  async *deals(filters = {}) {
+    const query = queryOf(filters);
+    while (true) {
+      const page = await this.#connection.call({ path: `/v1/deals?${query}` });
+      yield* page.items;
+      if (page.next === null) return;
+      query.set("cursor", page.next);
+    }
+  }
+
+  /**
+   * @param {string} player
+   * @param {types.HistoryFilters} [filters]
+   */
+  history(player, filters = {}) {
+    return this.#connection.proofs({ path: `/v1/history?${queryOf({ ...filters, player })}` });
+  }
+
+  /**
+   * @param {string} path
+   * @param {object} [body]
+   * @param {types.WriteOptions} [options]
+   */
+  async #write(path, body = {}, options = {}) {
+    checkKnown(options, ["idempotencyKey", "signal"]);
+    const key = headerValue("idempotencyKey", options.idempotencyKey ?? crypto.randomUUID());
+    const call = { path, body: JSON.stringify(body), key, signal: options.signal };
+    return new Deal(await this.#connection.call(call));
+  }
+}
+
+/** A deal as one call left it: the reply's own fields, and two ways to pick from them. */
+class Deal {
+  /** @param {object} reply */
+  constructor(reply) {
+    Object.assign(this, reply);
+  }
+
+  /**
+   * @this {types.Deal}
+   * @param {string} [pile]
+   */
+  faces(pile) {
+    const held = Object.entries(this.piles ?? {}).flatMap(([to, cards]) =>
+      cards.map(({ face }) => ({ to, face })),
+    );
+    const cards = this.piles ? held : this.drawn;
+    return cards.filter(({ to }) => pile === undefined || to === pile).map(({ face }) => face);
+  }
+
+  /**
+   * @this {types.Deal}
+   * @param {string} [seat]
+   */
+  forPlayer(seat) {
+    const faces = seat === undefined ? [] : this.faces(seat);
+    return { id: this.id, receipts: this.receipts, rotations: this.rotations ?? [], faces };
+  }
+
+  /**
+   * What `console.log` prints. It leaves out the faces, since it often ends in a log.
+   * @this {types.Deal}
+   */
+  [INSPECT]() {
+    return `Deal { id: '${this.id}', status: '${this.status}', step: ${this.step} }`;
+  }
+}
+
+/**
+ * @param {types.DealOrId} deal
+ * @param {string[]} rest
+ */
+function pathOf(deal, ...rest) {
+  const id = typeof deal === "string" ? deal : deal?.id;
+  if (typeof id !== "string" || /^\.*$/.test(id)) throw new TypeError("deal must be a deal, or its id");
+  return ["/v1/deals", encodeURIComponent(id), ...rest].join("/");
+}
+
+/** @param {object} filters */
+function queryOf(filters) {
+  const query = new URLSearchParams();
+  for (const [name, value] of Object.entries(filters)) {
+    if (value !== undefined && value !== null)
+      query.set(name, value instanceof Date ? value.toISOString() : value);
+  }
+  return query;
+}
+
+/**
+ * A misspelt `idempotencyKey` would otherwise leave a write unprotected, in silence.
+ * @param {object} options
+ * @param {string[]} names
+ */
+function checkKnown(options, names) {
+  const unknown = Object.keys(options).find((name) => !names.includes(name));
+  if (unknown) throw new TypeError(`${unknown} is not an option; the options are ${names.join(", ")}`);
+}
