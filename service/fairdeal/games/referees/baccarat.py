@@ -41,6 +41,7 @@ class Baccarat(Referee):
         "commission": Between(0, 100, default=5),
         "tie_pays": Between(1, 20, default=8),
     }
+    PAYING_RULES = ("commission", "tie_pays")
 
     @property
     def piles(self) -> list[str]:

@@ -82,6 +82,7 @@ class Blackjack(Referee):
         "double": OneOf(*_TOTALS_THAT_DOUBLE),
         "max_hands": Between(1, 4, default=4),
     }
+    PAYING_RULES = ("blackjack_pays",)
 
     @property
     def piles(self) -> list[str]:

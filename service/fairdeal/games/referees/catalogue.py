@@ -33,6 +33,7 @@ class ChangedRule(TypedDict):
     rule: str
     value: bool | int | str
     default: bool | int | str
+    pays: bool  # Whether the rule sets what a bet pays.
 
 
 def referee_for(game: str) -> type[Referee]:
@@ -56,9 +57,15 @@ def describe_games() -> list[GameDescription]:
 
 def changed_rules(game: str, rules: Mapping[str, Any]) -> list[ChangedRule]:
     """The rules that differ from the game's defaults. A row of a pay table is named like `pays.flush`."""
+    referee = referee_for(game)
     return [
-        {"rule": name, "value": value, "default": rule.default}
-        for name, rule, value in each_rule(referee_for(game).RULES, rules)
+        {
+            "rule": name,
+            "value": value,
+            "default": rule.default,
+            "pays": name.partition(".")[0] in referee.PAYING_RULES,
+        }
+        for name, rule, value in each_rule(referee.RULES, rules)
         if value != rule.default
     ]
 

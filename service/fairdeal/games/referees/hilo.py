@@ -22,6 +22,7 @@ class HiLo(Referee):
         "edge": Between(0, 5000, default=100),  # In hundredths of a percent.
         "max_win": Between(2, 5000, default=1000),
     }
+    PAYING_RULES = ("edge", "max_win")
 
     def play(self) -> Play:
         [seat] = self.seats

@@ -30,6 +30,7 @@ class Referee(ABC):
 
     NAME: ClassVar[str]
     RULES: ClassVar[Rules]
+    PAYING_RULES: ClassVar[tuple[str, ...]]  # The rules that set what a bet pays.
     COPIES: ClassVar[Between]
     MAX_SEATS: ClassVar[int] = 1
     BETS_ON: ClassVar[tuple[str, ...]] = ("main",)

@@ -55,6 +55,7 @@ class VideoPoker(Referee):
             },
         )
     }
+    PAYING_RULES = ("pays",)
 
     def play(self) -> Play:
         [seat] = self.seats

@@ -1,0 +1,140 @@
+"""An operator of refereed games that signs whatever it is told to. Left alone, it deals honestly.
+
+House("blackjack").shuffle().decide("hit").play_out().proof()
+House.dealing({"s1": "8 8", "dealer": "6"}).shuffle().decide("split")
+"""
+
+from hashlib import sha256
+from itertools import count
+
+from fairdeal.games.decks import DECKS
+from fairdeal.games.referees import GAMES, complete_terms
+from fairdeal.protocol.shuffle import mix, shuffle_cards
+from fairdeal.tlog import merkle
+from fairdeal.tlog.signing import Signer
+from tests.support.liar import HOUSE, TIME, digest, entry_bytes, log_evidence, receipt
+
+RECOVERED_HOUSE = Signer("liar.example/log-2", bytes([2]) * 32)
+
+
+class Key:
+    """A player's key for one hand. Its `seed` is the public half."""
+
+    def __init__(self, name):
+        self.signer = Signer("player", sha256(name.encode()).digest())
+        self.seed = "ed25519:" + self.signer.key.public.hex()
+
+    def sign(self, prev, choice):
+        return self.signer.sign(b"fairdeal/v2/decision\n" + bytes.fromhex(prev) + choice.encode()).hex()
+
+
+class House:
+    """Each method adds a step. Keywords that a method does not name go into its entry as they are.
+
+    `seats` maps each seat to a Key, or to a plain seed. For a real Player, give `hashes` by seat, and later
+    its seed and signatures. `terms` asks for rules, copies, bets and a unit as a backend would.
+    """
+
+    def __init__(self, game="blackjack", name="hand", *, seats=None, hashes=None, terms=None, **fields):
+        self.id, self.server_seed = digest(f"id of {name}")[:32], digest(f"seed of {name}")
+        self.seats = {} if hashes else seats or {"s1": Key(name)}
+        hashes = hashes or {seat: digest(seed) for seat, seed in self.seeds.items()}
+        self.terms = complete_terms(game, list(hashes), **terms or {})
+        self.referee = GAMES[game](self.terms, list(hashes))
+        self.entries, self.receipts, self.signer = [], [], HOUSE
+        commit = {
+            "server_seed_hash": digest(self.server_seed),
+            "table": None,
+            "number": None,
+            "expires": TIME,
+            "seats": [{"seat": seat, "seed_hash": seed_hash} for seat, seed_hash in hashes.items()],
+        }
+        self.add("commit", **self.terms | commit | fields)
+
+    @classmethod
+    def dealing(cls, wanted, game="blackjack", *, seats=None, terms=None, **fields):
+        """A house whose stacks begin with these ranks or faces, such as {"s1": "8 8h"}. Ask for few."""
+        seats = seats or {"s1": Key("s1")}
+        model = cls(game, seats=seats, terms=terms)
+        piles, seeds = model.referee.piles, list(model.seeds.values())
+        places = {
+            piles.index(pile) + len(piles) * n: card
+            for pile, cards in wanted.items()
+            for n, card in enumerate(cards.split())
+        }
+        for name in map(str, count()):
+            model.server_seed = digest(f"seed of {name}")
+            deck = model.deck_for(seeds)
+            if all(deck[position].startswith(card) for position, card in places.items()):
+                return cls(game, name, seats=seats, terms=terms, **fields)
+        raise AssertionError
+
+    @property
+    def seeds(self):
+        return {seat: seed.seed if isinstance(seed, Key) else seed for seat, seed in self.seats.items()}
+
+    @property
+    def turn(self):
+        return self.referee.turn
+
+    @property
+    def prev(self):
+        return merkle.leaf_hash(entry_bytes(self.entries[-1])).hex() if self.entries else None
+
+    def deck_for(self, seeds):
+        return shuffle_cards(DECKS["standard"] * self.terms["copies"], self.server_seed, mix(seeds))
+
+    def add(self, kind, /, **fields):
+        common = {"v": 2, "type": kind, "deal": self.id, "step": len(self.entries), "prev": self.prev}
+        self.entries.append(common | {"time": TIME, "by": "house", "context": None} | fields)
+        self.receipts.append(receipt(self.entries[-1], self.signer))
+        return self
+
+    def shuffle(self, seeds=None, *, tamper=lambda deck: deck, **fields):
+        """`tamper` gets the shuffled deck, and returns the one to deal from. `self.deck` may change later."""
+        seeds = seeds or list(self.seeds.values())
+        self.deck = tamper(self.deck_for(seeds))
+        cards = self.referee.start(lambda position: self.deck[position])
+        return self.add("shuffle", **{"seeds": seeds, "cards": cards} | fields)
+
+    def decide(self, choice, /, **fields):
+        seat = self.turn["seat"]
+        key = self.seats.get(seat)
+        signature = key.sign(self.prev, choice) if isinstance(key, Key) else None
+        honest = {"seat": seat, "choice": choice, "timeout": False, "signature": signature}
+        return self.add("decide", **honest | {"cards": self.referee.decide(choice)} | fields)
+
+    def time_out(self, **fields):
+        return self.decide(self.turn["default"], **{"timeout": True, "signature": None} | fields)
+
+    def play_out(self, choose=lambda turn: turn["default"], **fields):
+        """Take every decision that is due, and close."""
+        while self.turn:
+            self.decide(choose(self.turn))
+        return self.close(**fields)
+
+    def close(self, **fields):
+        return self.add("close", **{"server_seed": self.server_seed, "result": self.referee.result} | fields)
+
+    def void(self, **fields):
+        return self.add("void", **{"reason": "expired", "server_seed": self.server_seed} | fields)
+
+    def recover(self, **fields):
+        """Void the game as a recovery does, under the key of a new log."""
+        self.signer = RECOVERED_HOUSE
+        return self.void(**{"reason": "recovered"} | fields)
+
+    def proof(self, **fields):
+        log = fields["log"] if "log" in fields else log_evidence(self.entries, self.signer)
+        return {"format": "fairdeal-proof/2", "receipts": list(self.receipts), "log": log} | fields
+
+    def evidence(self, seat="s1", /, **fields):
+        """What a player in this seat would have kept: the commit, its seed and its choices."""
+        own = [e for e in self.entries if e["type"] == "decide" and e["seat"] == seat and not e["timeout"]]
+        return {
+            "keys": list(dict.fromkeys([HOUSE.key.text, self.signer.key.text])),
+            "receipts": self.receipts[:1],
+            "seeds": [self.seeds[seat]],
+            "seat": seat,
+            "decisions": [entry["choice"] for entry in own],
+        } | fields
