@@ -7,7 +7,9 @@ import subprocess
 import pytest
 
 import fairdeal
-from fairdeal.server.storage.writer import Writer
+from fairdeal.errors import Unavailable
+from fairdeal.server.operations import recovery
+from fairdeal.server.storage import inspection
 from fairdeal.tlog.note import Checkpoint
 from fairdeal.tlog.signing import VerifierKey
 from tests.support.needs import need
@@ -235,14 +237,19 @@ def test_with_the_mark_rolled_back_too_recovery_must_be_forced(site, backups):
         assert shuffle(api, deal).status_code == 409
 
 
-def test_a_deal_made_during_a_forced_recovery_stops_it(site, api, monkeypatch):
-    commit = Writer.commit
+def test_a_recovery_that_dies_half_way_leaves_nothing_done(site, api, monkeypatch):
+    api.batch([("/v1/deals", {})] * 5)
+    before, pages, deals_at = site.dump(), [], inspection.deals_at
 
-    def commit_after_a_deal(writer, change):
-        if change.lost_origin:
-            api.create()
-        commit(writer, change)
+    def die_on_the_third_page(connection, indexes):
+        pages.append(indexes)
+        if len(pages) == 3:
+            raise Unavailable("the power failed")
+        return deals_at(connection, indexes)
 
-    monkeypatch.setattr(Writer, "commit", commit_after_a_deal)
-    assert "stop every node" in site.run("recover", "--force").output
-    assert recoveries(api) == []
+    monkeypatch.setattr(recovery, "PAGE", 2)
+    monkeypatch.setattr(inspection, "deals_at", die_on_the_third_page)
+    assert "the power failed" in site.run("recover", "--force").output
+    assert site.dump() == before
+    recover(site, "--force")
+    assert site.sql("SELECT reason, count(*) FROM deals GROUP BY reason") == [("recovered", 5)]

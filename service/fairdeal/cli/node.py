@@ -13,7 +13,7 @@ from fairdeal.server.settings import Settings
 
 @contextmanager
 def unchecked_node() -> Iterator[Node]:
-    """For commands that make, mend or judge a log, and so cannot assume a sound one."""
+    """For commands that make, recover or check a log, and so cannot assume a sound one."""
     try:
         with Node(Settings.from_environment()) as node:
             yield node
@@ -23,6 +23,7 @@ def unchecked_node() -> Iterator[Node]:
 
 @contextmanager
 def open_node() -> Iterator[Node]:
+    """For commands that need a log which this node may serve."""
     with unchecked_node() as node:
         setup.check(node)
         yield node

@@ -1,5 +1,6 @@
 """Commands that start, upgrade, run and recover a log."""
 
+import json
 import os
 from contextlib import suppress
 
@@ -15,13 +16,19 @@ from .node import unchecked_node
 
 
 @click.command()
-def init() -> None:
+@click.option("--json", "as_json", is_flag=True, help="Print the keys as one JSON object, for scripts.")
+def init(as_json: bool) -> None:
     """Make the keys and the schema, and print a first API key of each role."""
     with unchecked_node() as node:
-        if first_keys := setup.set_up(node):
-            _announce(first_keys)
-        else:
-            click.echo(f"Already set up. Verifier key: {node.checked_head().key}")
+        first_keys = setup.set_up(node)
+        verifier_key = node.checked_head().key
+    if as_json:
+        api_keys = first_keys.api_keys if first_keys else None
+        click.echo(json.dumps({"verifier_key": verifier_key, "api_keys": api_keys}))
+    elif first_keys:
+        _announce(first_keys)
+    else:
+        click.echo(f"Already set up. Verifier key: {verifier_key}")
 
 
 @click.command()
@@ -40,7 +47,8 @@ def serve(host: str, port: int, workers: int | None) -> None:
     """Run the server, setting up or migrating first if need be."""
     with unchecked_node() as node:
         server.check_free(host, port)
-        if first_keys := setup.set_up(node):
+        first_keys = setup.set_up(node)
+        if first_keys:
             _announce(first_keys)
         origin = node.checked_head().origin
     click.echo(f"Serving {origin} at http://{f'[{host}]' if ':' in host else host}:{port}")

@@ -29,7 +29,7 @@ from fairdeal.files import replace_durably
 from fairdeal.protocol.shapes import Hash, conform
 from fairdeal.tlog.signing import Signer, VerifierKey
 
-_ID, _NONCE = slice(0, 4), slice(4, 16)
+_ID_BYTES, _NONCE_BYTES = 4, 12
 
 
 class _KeysFile(TypedDict):
@@ -42,21 +42,26 @@ _KEYS_FILE = TypeAdapter(_KeysFile)
 
 
 class Secret:
+    """One secret of the keys file, with the signing key and the sealing key that derive from it."""
+
     def __init__(self, material: bytes) -> None:
         self.material = material
-        self.id = self._derive(b"id")[_ID]
+        self.id = self._derive(b"id")[:_ID_BYTES]
         self._sealing_key = HMAC(self._derive(b"sealing"), SHA256())
 
     def signer(self, origin: str) -> Signer:
         return Signer(origin, self._derive(b"signing"))
 
     def seal(self, deal: str, plain: bytes, bound_to: bytes) -> bytes:
-        nonce = secrets.token_bytes(12)
+        """Encrypt a deal's secret. It opens only for the same deal, and the same `bound_to`."""
+        nonce = secrets.token_bytes(_NONCE_BYTES)
         return self.id + nonce + self._cipher(deal).encrypt(nonce, plain, bound_to)
 
     def unseal(self, deal: str, sealed: bytes, bound_to: bytes) -> bytes:
+        after_id = sealed[_ID_BYTES:]
+        nonce, ciphertext = after_id[:_NONCE_BYTES], after_id[_NONCE_BYTES:]
         try:
-            return self._cipher(deal).decrypt(sealed[_NONCE], sealed[_NONCE.stop :], bound_to)
+            return self._cipher(deal).decrypt(nonce, ciphertext, bound_to)
         except (InvalidTag, ValueError):
             raise UnsafeToServe("a deal's sealed seed does not open: its row was changed") from None
 
@@ -76,9 +81,11 @@ class Keyring:
         self.path = path
         self.origin: str | None = None
         self.secrets: list[Secret] = []
+        self._confirmed: tuple[object, ...] = ()
         self.reload()
 
     def reload(self) -> None:
+        """Read the file again. A missing file changes nothing, since a new log has none yet."""
         try:
             stored = conform(_KEYS_FILE, parse_json(self.path.read_bytes()), "it")
         except FileNotFoundError:
@@ -87,6 +94,22 @@ class Keyring:
             raise UnsafeToServe(f"the keys file {self.path} cannot be read: {error}") from None
         self.origin = stored["origin"]
         self.secrets = [Secret(bytes.fromhex(secret)) for secret in stored["secrets"]]
+
+    def check_file_holds(self, key: str) -> None:
+        """Raise UnsafeToServe unless the file on the disk still holds the secret of this verifier key.
+
+        A node could go on from memory, but what it sealed would be lost at its next start.
+        """
+        try:
+            file = self.path.stat()
+        except OSError as error:
+            raise UnsafeToServe(
+                f"the keys file {self.path} is gone ({error.strerror}); put it back from its backup"
+            ) from None
+        state = key, file.st_ino, file.st_size, file.st_ctime_ns
+        if state != self._confirmed:
+            self.secret_of(VerifierKey.parse(key))
+            self._confirmed = state
 
     def save(self) -> None:
         materials = [secret.material.hex() for secret in self.secrets]
@@ -97,6 +120,7 @@ class Keyring:
             raise UnsafeToServe(f"the keys file {self.path} cannot be written: {error.strerror}") from None
 
     def add(self) -> Secret:
+        """Make a new secret, and save it."""
         self.secrets = [*self.secrets, Secret(secrets.token_bytes(32))]
         self.save()
         return self.secrets[-1]
@@ -110,9 +134,10 @@ class Keyring:
         raise UnsafeToServe(f"wrong keys: {self.path} {state} the key of this database's log, {key.text}")
 
     def unseal(self, deal: str, sealed: bytes, bound_to: bytes) -> bytes:
-        for _ in range(2):
-            for secret in self.secrets:
-                if sealed.startswith(secret.id):
-                    return secret.unseal(deal, sealed, bound_to)
+        """Open a sealed value with whichever secret sealed it."""
+        if not any(sealed.startswith(secret.id) for secret in self.secrets):
             self.reload()
+        for secret in self.secrets:
+            if sealed.startswith(secret.id):
+                return secret.unseal(deal, sealed, bound_to)
         raise UnsafeToServe(f"a deal is sealed under a key that {self.path} does not hold")

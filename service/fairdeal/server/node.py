@@ -1,9 +1,10 @@
-"""One process's hold on a log: the database, the keys and the high-water mark, kept in agreement."""
+"""One process's access to a log: the database, the keys and the high-water mark, kept in agreement."""
 
 import time
 from collections.abc import Callable, Iterator
-from itertools import count, takewhile
 from typing import Any, NamedTuple, Self
+
+from sqlalchemy import Connection
 
 from fairdeal import clock
 from fairdeal.encoding import canonical
@@ -13,25 +14,33 @@ from fairdeal.protocol.log import Head
 from fairdeal.protocol.receipt import sign_entry
 from fairdeal.protocol.v1.entries import Entry
 from fairdeal.tlog.merkle import leaf_hash
+from fairdeal.tlog.note import Checkpoint
 from fairdeal.tlog.signing import Signer, VerifierKey
 
 from .keys import Keyring, Secret
 from .settings import Settings
-from .storage import log
+from .storage import locks, log
 from .storage.database import Database
 from .storage.locks import LOCK_TIMEOUT
 from .storage.mark import HighWaterMark
 from .storage.rows import Change, Conflict, SignedEntry, Statements
 from .storage.writer import Writer
 
-# Who acts when no account does: the service by itself, and whoever runs its commands.
+# The authors of entries that no account made: the service by itself, and whoever runs its commands.
 SYSTEM, OPERATOR = "system", "operator"
 
+_FEWEST_ATTEMPTS = 3
 
-def tries() -> Iterator[int]:
-    """As many as LOCK_TIMEOUT allows, and three however slow each is."""
-    deadline = time.monotonic() + LOCK_TIMEOUT
-    return takewhile(lambda made: made < 3 or time.monotonic() < deadline, count())
+
+def attempts() -> Iterator[int]:
+    """Count the attempts at a write that may conflict: three, and more until LOCK_TIMEOUT has passed."""
+    made, deadline = 0, time.monotonic() + LOCK_TIMEOUT
+    while made < _FEWEST_ATTEMPTS or time.monotonic() < deadline:
+        yield made
+        made += 1
+
+
+tries = attempts
 
 
 class ActiveKey(NamedTuple):
@@ -45,31 +54,48 @@ class ActiveKey(NamedTuple):
         return cls(secret.signer(origin), secret)
 
     def sign(self, entry: Entry | Event, time: int) -> SignedEntry:
+        """`time` is the entry's own, in milliseconds."""
         body = canonical(entry)
         check_size(body)
         deal, step = (None, None) if entry["type"] == "event" else (entry["deal"], entry["step"])
-        key_id, signature = self.signer.key.id.hex(), sign_entry(body, self.signer)
         return SignedEntry(
-            deal, step, entry["type"], entry["by"], time, key_id, signature, leaf_hash(body), body
+            deal=deal,
+            step=step,
+            type=entry["type"],
+            author=entry["by"],
+            time=time,
+            key_id=self.signer.key.id.hex(),
+            signature=sign_entry(body, self.signer),
+            leaf=leaf_hash(body),
+            body=body,
         )
 
     def event(self, by: str, event: str, subject: dict[str, Any]) -> SignedEntry:
+        """Sign an entry that belongs to no deal, such as the making of an API key."""
         now = clock.now()
         return self.sign(
             Event(v=1, type="event", time=clock.to_text(now), by=by, event=event, subject=subject), now
         )
 
-    def change(self, *entries: SignedEntry, also: Statements | None = None) -> Change:
-        return Change(self.signer.key.text, list(entries), also=also)
+    def change(
+        self, *entries: SignedEntry, extra_sql: Statements | None = None, also: Statements | None = None
+    ) -> Change:
+        """A change that holds only while this is the log's key. `extra_sql` runs in its transaction."""
+        change = Change(self.signer.key.text, list(entries))
+        change.also = extra_sql or also
+        return change
 
 
 class Node:
+    """Each worker, and each command that opens a log, has one."""
+
     def __init__(self, settings: Settings) -> None:
+        locks.check_available()
         self.settings = settings
         self.keyring = Keyring(settings.keys_path)
         self.database = Database(settings.url)
-        self.mark = HighWaterMark(settings.mark_path)
-        self.writer = Writer(self.database, self.mark, settings.max_live_deals)
+        self.mark = HighWaterMark(settings.mark_path, settings.mark_copy_path)
+        self.writer = Writer(self.database, self.mark, self._lock_head, settings.max_live_deals)
         self._active_key: ActiveKey | None = None
 
     def __enter__(self) -> Self:
@@ -81,26 +107,35 @@ class Node:
         self.mark.close()
 
     def checked_head(self) -> Head:
-        """Read the head, check it against the high-water mark, and raise the mark before anyone is told."""
+        """The log's head, safe to tell others of. Raises UnsafeToServe if the database has gone back."""
         mark = self.mark.read()
         head = self.database.read(log.head)
-        if not (reached := head.checkpoint()) == mark == self.mark.durable:
+        reached = head.checkpoint()
+        if reached != mark or reached != self.mark.durable:
             self.database.read(log.check_reaches, head, mark)
-            self._key_of(head)  # a log that is not ours must not become our mark
+            self._key_of(head)  # A log that is not ours must not become our mark.
             self.mark.raise_to(reached, mark)
         return head
 
+    def check_ready(self) -> None:
+        """Raise Unavailable unless this node can both read and write its log now."""
+        head = self.checked_head()
+        self.keyring.check_file_holds(head.key)
+        self.writer.check_writable(self.active_key(head).change(extra_sql=self.database.touch))
+
     def active_key(self, head: Head | None = None) -> ActiveKey:
-        """The key of that head; without one, the key last seen, which a commit may yet refuse."""
-        return self._key_of(head) if head else self._active_key or self._key_of(self.checked_head())
+        """The key of that head. Without a head, the key last seen: if that is stale, the commit says so."""
+        if head is not None:
+            return self._key_of(head)
+        return self._active_key or self._key_of(self.checked_head())
 
     def sign_checkpoint(self, head: Head) -> str:
         """Sign only a head from `checked_head`, so that no checkpoint is of a tree that is then lost."""
         return head.checkpoint().sign(self.active_key(head).signer)
 
     def commit(self, build: Callable[[ActiveKey], Change]) -> Change:
-        """Commit a change, working it out again for as long as others get in first."""
-        for _ in tries():
+        """Build a change and commit it. After a conflict it is built again, on the log as it is then."""
+        for _ in attempts():
             change = build(self.active_key(self.checked_head()))
             try:
                 self.writer.commit(change)
@@ -110,13 +145,21 @@ class Node:
         raise Overloaded("other writes kept getting in first")
 
     def write(self, statements: Statements) -> None:
-        """Commit something that makes no entry."""
-        self.commit(lambda active_key: active_key.change(also=statements))
+        """Commit statements that make no entry."""
+        self.commit(lambda active_key: active_key.change(extra_sql=statements))
+
+    def _lock_head(self, connection: Connection) -> tuple[Head, Checkpoint | None]:
+        """Begin every write: lock the head, and check that it is safe to add to."""
+        head = log.head(connection, lock=True)
+        mark = self.mark.read()  # Nothing commits while the head is locked, so no sound mark is ahead of it.
+        log.check_reaches(connection, head, mark)
+        if head.key:  # A log has none until its first entry.
+            self.keyring.check_file_holds(head.key)
+        return head, mark
 
     def _key_of(self, head: Head) -> ActiveKey:
         active_key = self._active_key
         if active_key is None or active_key.signer.key.text != head.key:
-            active_key = self._active_key = ActiveKey.of(
-                self.keyring.secret_of(VerifierKey.parse(head.key)), head.origin
-            )
+            secret = self.keyring.secret_of(VerifierKey.parse(head.key))
+            active_key = self._active_key = ActiveKey.of(secret, head.origin)
         return active_key

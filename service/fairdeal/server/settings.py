@@ -16,12 +16,15 @@ class Settings(BaseSettings):
     data_dir: Path = Path("fairdeal-data")
     database_url: str | None = Field(None, repr=False)
     keys_file: Path | None = None
+    mark_dir: Path | None = None
     origin: str | None = None
     public_url: str | None = Field(None, pattern=r"^https?://[^\s?#]+$")
     public_entries: bool = False
     proxies: int = Field(0, ge=0)
+    address_header: str = Field("X-Forwarded-For", pattern=r"^[A-Za-z0-9-]+$")
     public_rate: int = Field(100, ge=1)
     max_live_deals: int = Field(1_000_000, ge=1)
+    witness_policy: Path | None = None
     log_level: Literal["info", "warning", "error"] = "info"
 
     @field_validator("origin")
@@ -51,4 +54,9 @@ class Settings(BaseSettings):
 
     @property
     def mark_path(self) -> Path:
-        return self.data_dir / "high-water"
+        return (self.mark_dir or self.data_dir) / "high-water"
+
+    @property
+    def mark_copy_path(self) -> Path | None:
+        """A mark with a folder of its own has a copy in the data folder, in case that folder is lost."""
+        return self.data_dir / "high-water" if self.mark_dir else None

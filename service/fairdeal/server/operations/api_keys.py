@@ -15,18 +15,19 @@ from fairdeal.server.storage import api_keys as stored
 from fairdeal.server.storage.api_keys import ApiKeyRow, Role
 from fairdeal.server.storage.rows import Change, Conflict, SignedEntry
 
-TRUSTED_FOR = 2  # seconds for which a worker may go on accepting a revoked key
+TRUSTED_FOR = 2  # Seconds for which a worker may go on accepting a revoked key.
 
 
 def create(node: Node, account: str, role: Role) -> str:
+    """Make, store and log a new key, and return it."""
     key, row = mint(account, role)
-    node.commit(
-        lambda active_key: active_key.change(*_made(active_key, [row]), also=partial(stored.add, rows=[row]))
-    )
+    add = partial(stored.add, rows=[row])
+    node.commit(lambda active_key: active_key.change(*_creation_events(active_key, [row]), extra_sql=add))
     return key
 
 
 def mint(account: str, role: Role) -> tuple[str, ApiKeyRow]:
+    """A new key and its row, not yet stored."""
     try:
         if check_label(account) in (SYSTEM, OPERATOR):
             raise ValueError(f"must not be {account}, which the log keeps for acts of no account")
@@ -38,7 +39,7 @@ def mint(account: str, role: Role) -> tuple[str, ApiKeyRow]:
 
 
 def create_first(node: Node, rows: list[ApiKeyRow]) -> bool:
-    """Whether they were added. Of nodes that start together, only one adds its keys."""
+    """Store these keys if the log has none, and say whether it did. Of several nodes, only one does."""
 
     def add(connection: Connection) -> None:
         if stored.every(connection):
@@ -46,11 +47,9 @@ def create_first(node: Node, rows: list[ApiKeyRow]) -> bool:
         stored.add(connection, rows)
 
     def build(active_key: ActiveKey) -> Change:
-        return (
-            active_key.change()
-            if node.database.read(stored.every)
-            else active_key.change(*_made(active_key, rows), also=add)
-        )
+        if node.database.read(stored.every):
+            return active_key.change()
+        return active_key.change(*_creation_events(active_key, rows), extra_sql=add)
 
     return bool(node.commit(build).entries)
 
@@ -63,11 +62,10 @@ def revoke(node: Node, key_or_id: str) -> str:
         row = next((row for row in node.database.read(stored.every) if row.id == key_id), None)
         if row is None:
             raise NotFound("key_not_found", f"no API key has the id {quoted(key_id)}; see `api-key list`")
-        change = active_key.change()
-        if row.revoked is None:
-            change.entries.append(event := active_key.event(OPERATOR, "api_key_revoked", _subject(row)))
-            change.also = lambda connection: stored.revoke(connection, key_id, event.time)
-        return change
+        if row.revoked is not None:
+            return active_key.change()
+        event = active_key.event(OPERATOR, "api_key_revoked", _subject(row))
+        return active_key.change(event, extra_sql=partial(stored.revoke, key_id=key_id, time=event.time))
 
     node.commit(build)
     return key_id
@@ -81,9 +79,11 @@ class Authenticator:
         self._known: dict[str, tuple[ApiKeyRow, float]] = {}
 
     def holder(self, key: str) -> ApiKeyRow | None:
+        """The key's row, or None if it is unknown or revoked."""
         key_hash, now = _hash(key), time.monotonic()
-        if (known := self._known.get(key_hash)) and now < known[1]:
-            return known[0]
+        row, trusted_until = self._known.get(key_hash, (None, now))
+        if now < trusted_until:
+            return row
         row = self._node.database.read(stored.by_hash, key_hash)
         if row is None or row.revoked is not None:
             return None
@@ -91,7 +91,7 @@ class Authenticator:
         return row
 
 
-def _made(active_key: ActiveKey, rows: list[ApiKeyRow]) -> list[SignedEntry]:
+def _creation_events(active_key: ActiveKey, rows: list[ApiKeyRow]) -> list[SignedEntry]:
     return [active_key.event(OPERATOR, "api_key_created", _subject(row)) for row in rows]
 
 

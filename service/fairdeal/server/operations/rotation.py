@@ -7,20 +7,21 @@ from fairdeal.server.keys import Secret
 from fairdeal.server.node import OPERATOR, ActiveKey, Node
 from fairdeal.server.storage import deals, log
 from fairdeal.server.storage.rows import Change
+from fairdeal.tlog.signing import VerifierKey
 
-from .setup import exclusively
+from .setup import lock_keys_file
 
 
 def stage(node: Node) -> Secret:
     """Put the next key in the keys file, unless it is there already. Nothing uses it yet."""
-    with exclusively(node):
-        return unused_secret(node) or node.keyring.add()
+    with lock_keys_file(node):
+        return _unused_secret(node) or node.keyring.add()
 
 
-def unused_secret(node: Node) -> Secret | None:
+def _unused_secret(node: Node) -> Secret | None:
     newest = node.keyring.secrets[-1]
-    used = (key.key for key in node.database.read(log.keys))
-    return None if any(newest.signer(key.partition("+")[0]).key.text == key for key in used) else newest
+    used = [VerifierKey.parse(row.key) for row in node.database.read(log.keys)]
+    return None if any(newest.signer(key.name).key == key for key in used) else newest
 
 
 def rotate(node: Node) -> str:
@@ -29,7 +30,7 @@ def rotate(node: Node) -> str:
 
     def build(active_key: ActiveKey) -> Change:
         key = secret.signer(active_key.signer.key.name).key
-        if key == active_key.signer.key:  # another process has just done it
+        if key == active_key.signer.key:  # Another process has just rotated it.
             return active_key.change()
         change = active_key.change(active_key.event(OPERATOR, "key_rotated", {"key": key.text}))
         change.next_key = key
@@ -41,10 +42,11 @@ def rotate(node: Node) -> str:
 
 
 def _reseal_all(node: Node, secret: Secret) -> None:
-    """So that the old key, if it has leaked, opens nothing that is stored from now on."""
+    """Seal every stored seed under the new secret, so that a leak of the old one opens none of them."""
     last = None
     while rows := node.database.read(deals.after, last):
         last = rows[-1].idx
         stale = [row for row in rows if row.sealed and not row.sealed.startswith(secret.id)]
-        if resealed := [(row, reseal(row, node.keyring, secret)) for row in stale]:
+        if stale:
+            resealed = [(row, reseal(row, node.keyring, secret)) for row in stale]
             node.write(partial(deals.reseal, resealed=resealed))

@@ -9,8 +9,9 @@ from fairdeal.errors import UnsafeToServe
 from fairdeal.server.node import OPERATOR, ActiveKey, Node
 from fairdeal.server.storage import log, schema
 from fairdeal.server.storage.api_keys import Role
+from fairdeal.server.storage.failures import DatabaseBehind
 from fairdeal.server.storage.locks import folder_lock
-from fairdeal.server.storage.rows import Conflict
+from fairdeal.server.storage.rows import Change, Conflict
 
 from . import api_keys
 
@@ -24,32 +25,37 @@ class FirstKeys(NamedTuple):
 
 
 @contextmanager
-def exclusively(node: Node) -> Iterator[None]:
+def lock_keys_file(node: Node) -> Iterator[None]:
     """Of the processes that share a keys file, one at a time may change it."""
-    folder = node.settings.data_dir
+    _make_folders(node)
     try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with folder_lock(node.keyring.path.parent):
             node.keyring.reload()
             yield
     except OSError as error:
-        raise UnsafeToServe(
-            f"the data folder {folder}, or the keys' folder, cannot be used: {error}"
-        ) from None
+        raise UnsafeToServe(f"the data folder, or the keys' folder, cannot be used: {error}") from None
+
+
+def _make_folders(node: Node) -> None:
+    for folder in (node.settings.data_dir, node.mark.path.parent):
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise UnsafeToServe(f"the folder {folder} cannot be made: {error.strerror}") from None
 
 
 def set_up(node: Node) -> FirstKeys | None:
-    """Make the node ready, and if its log has never had an API key, make one of each role."""
-    make_ready(node)
+    """Make sure of the log. If it has never had an API key, make one of each role, and return them."""
+    ensure_log(node)
     minted = {role: api_keys.mint(FIRST_ACCOUNT, role) for role in get_args(Role)}
     if not api_keys.create_first(node, [row for _, row in minted.values()]):
         return None
     return FirstKeys(node.checked_head().key, {role: key for role, (key, _) in minted.items()})
 
 
-def make_ready(node: Node) -> None:
+def ensure_log(node: Node) -> None:
     """Bring the schema up to date, and start a log if there has never been one. Then check the node."""
-    with exclusively(node):
+    with lock_keys_file(node):
         _migrate(node)
         if not has_log(node):
             _start_log(node)
@@ -59,8 +65,12 @@ def make_ready(node: Node) -> None:
             node.keyring.save()
 
 
+make_ready = ensure_log
+
+
 def migrate(node: Node) -> bool:
-    with exclusively(node):
+    """Bring the schema up to date. Returns whether there was anything to do."""
+    with lock_keys_file(node):
         return _migrate(node)
 
 
@@ -76,13 +86,12 @@ def has_log(node: Node) -> bool:
 
 def _start_log(node: Node) -> None:
     origin = node.settings.origin or f"fairdeal.local/{secrets.token_hex(8)}"
-    active_key = ActiveKey.of(
-        node.keyring.secrets[-1] if node.keyring.secrets else node.keyring.add(), origin
-    )
-    change = active_key.change(active_key.event(OPERATOR, "key_created", {"key": active_key.signer.key.text}))
-    change.key, change.next_key = "", active_key.signer.key
-    with suppress(Conflict):  # another node got there first
-        node.writer.commit(change)
+    secret = node.keyring.secrets[-1] if node.keyring.secrets else node.keyring.add()
+    active_key = ActiveKey.of(secret, origin)
+    key = active_key.signer.key
+    event = active_key.event(OPERATOR, "key_created", {"key": key.text})
+    with suppress(Conflict):  # Another node has started the log first.
+        node.writer.commit(Change(key="", entries=[event], next_key=key))
 
 
 def check_opens(node: Node) -> None:
@@ -99,15 +108,14 @@ def check_opens(node: Node) -> None:
 def check(node: Node) -> None:
     """Raise UnsafeToServe unless this node may serve this database."""
     check_opens(node)
-    node.settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    _make_folders(node)
     head, wanted = node.checked_head(), node.settings.origin
     node.active_key(head)
     if wanted and wanted not in (head.origin, first_origin(head.origin)):
         raise UnsafeToServe(f"FAIRDEAL_ORIGIN is {wanted}, and this database's log is {head.origin}")
-    if (last := node.database.read(log.last_checkpoint)) and last.size > node.checked_head().tree.size:
-        raise log.DatabaseBehind(
-            f"the database has {head.tree.size} entries, and a checkpoint of {last.size}"
-        )
+    last = node.database.read(log.last_checkpoint)
+    if last and last.size > node.checked_head().tree.size:
+        raise DatabaseBehind(f"the database has {head.tree.size} entries, and a checkpoint of {last.size}")
 
 
 def first_origin(origin: str) -> str:
@@ -115,14 +123,13 @@ def first_origin(origin: str) -> str:
     return origin.partition(RECOVERY_SUFFIX)[0]
 
 
-def lost_origin(node: Node) -> str | None:
+def served_origin(node: Node) -> str | None:
     """The origin that this node's files say it has served."""
-    mark = node.mark.read() if node.mark.path.exists() else None
+    mark = node.mark.read_if_present()
     return mark.origin if mark else node.keyring.origin
 
 
 def _check_none_was_lost(node: Node) -> None:
-    if origin := lost_origin(node):
-        raise log.DatabaseBehind(
-            f"the database is missing or empty, and these keys have served the log {origin}"
-        )
+    origin = served_origin(node)
+    if origin:
+        raise DatabaseBehind(f"the database is missing or empty, and these keys have served the log {origin}")

@@ -36,6 +36,7 @@ def add(connection: Connection, rows: list[ApiKeyRow]) -> None:
 
 
 def revoke(connection: Connection, key_id: str, time: int) -> None:
+    """Raises Conflict if the key is already revoked."""
     revoking = update(tables.api_keys).where(_keys.id == key_id, _keys.revoked.is_(None)).values(revoked=time)
     if not connection.execute(revoking).rowcount:
         raise Conflict

@@ -1,17 +1,18 @@
 """Reading the log: its head, entries, tree, keys and checkpoints."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import orjson
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
-from fairdeal.errors import UnsafeToServe, Violation
+from fairdeal.errors import Violation
 from fairdeal.protocol.log import EntryRow, Head, KeyRow
 from fairdeal.tlog import merkle
 from fairdeal.tlog.note import Checkpoint
 
 from . import tables
+from .failures import DatabaseBehind
 from .statements import Compiled, send
 
 _entries, _keys, _checkpoints = tables.entries.c, tables.signing_keys.c, tables.checkpoints.c
@@ -29,27 +30,25 @@ class CheckpointRow(NamedTuple):
     note: str
 
 
-class DatabaseBehind(UnsafeToServe):
-    """The database has lost something that the log once held."""
-
-    def __init__(self, finding: str) -> None:
-        super().__init__(
-            f"{finding}. If it was restored from a backup, serving could deal a seed that is already public: "
-            "put the right database back, or run `fairdeal recover`"
-        )
-
-
 def head(connection: Connection, *, lock: bool = False) -> Head:
-    if not (rows := (_HEAD_LOCKED if lock else _HEAD).run(connection)):
+    """The head as stored, unchecked. With `lock`, other writers wait until this transaction ends."""
+    statement = _HEAD_LOCKED if lock else _HEAD
+    return head_and_rest(statement.run(connection))[0]
+
+
+def head_and_rest(rows: list[Any]) -> tuple[Head, list[Any]]:
+    """Read the result of a query that selects the head's columns first, and perhaps others after them."""
+    if not rows:
         raise DatabaseBehind("the database has no head row")
-    _, size, frontier, key, latest, lag, live, closed, voided = rows[0]
+    _, size, frontier, key, latest, lag, live, closed, voided, *rest = rows[0]
     tree = merkle.Frontier(size, merkle.split_hashes(frontier))
-    return Head(tree, key, latest, lag, orjson.loads(live), closed, voided)
+    return Head(tree, key, latest, lag, orjson.loads(live), closed, voided), rest
 
 
 def check_reaches(connection: Connection, current: Head, mark: Checkpoint | None) -> None:
     """Raise DatabaseBehind unless the log contains the mark, which must have been read before the head."""
-    if mark is None or mark == (now := current.checkpoint()):
+    now = current.checkpoint()
+    if mark is None or mark == now:
         return
     if mark.origin != now.origin:
         known = {name for key in keys(connection) for name in (key.key.partition("+")[0], key.lost_origin)}
@@ -70,13 +69,14 @@ def check_reaches(connection: Connection, current: Head, mark: Checkpoint | None
 
 
 def span_roots(connection: Connection, spans: Iterable[range]) -> list[bytes]:
+    """The Merkle root of each range of entries, as inclusion and consistency proofs need."""
     needed = {span: merkle.subtrees(span) for span in spans}
     read = nodes(connection, {node for subtrees in needed.values() for node in subtrees}).__getitem__
     return [merkle.span_root(read, span) for span in needed]
 
 
 def nodes(connection: Connection, wanted: Iterable[merkle.Node]) -> dict[merkle.Node, bytes]:
-    """A subtree's root is stored with its last leaf."""
+    """The roots of these complete subtrees. Each is stored in the row of the subtree's last entry."""
     last_leaf = {(level, index): ((index + 1) << level) - 1 for level, index in wanted}
     indexes = sorted(set(last_leaf.values()))
     stored: dict[int, list[bytes]] = {}
@@ -110,6 +110,7 @@ def last_checkpoint(connection: Connection) -> CheckpointRow | None:
 
 
 def checkpoints(connection: Connection) -> Iterator[CheckpointRow]:
+    """Every saved checkpoint, smallest first."""
     query, size = select(tables.checkpoints).order_by(_checkpoints.size).limit(1000), -(2**63)
     while rows := connection.execute(query.where(_checkpoints.size > size)).all():
         yield from map(CheckpointRow._make, rows)

@@ -4,7 +4,7 @@
 
 A database restored from a backup would deal a seed that is already public, and sign a second history.
 So the mark is raised before any reply leaves, and a database that does not reach it is refused.
-It is rewritten in place, within one disk sector, so a crash leaves the old mark or the new.
+The file is rewritten in place, within one disk sector, so a crash leaves either the old mark or the new.
 """
 
 import os
@@ -13,21 +13,24 @@ from pathlib import Path
 import orjson
 
 from fairdeal.errors import Unavailable, UnsafeToServe
-from fairdeal.files import sync_folder
+from fairdeal.files import flush_to_disk, sync_folder
 from fairdeal.tlog.note import Checkpoint
 
+from .failures import DiskFailure
 from .locks import FileLock
 
 _FORMAT = "fairdeal-mark/1"
 _SECTOR = 512
-_sync = getattr(os, "fdatasync", os.fsync)
 
 
 class HighWaterMark:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    """`copy` is a second place to keep the mark. It is read only when `path` has none."""
+
+    def __init__(self, path: Path, copy: Path | None = None) -> None:
+        self.path, self._copy = path, copy
         self._file = FileLock(path)
-        self.durable: Checkpoint | None = None  # what this process last knew the disk to have reached
+        self._last_seen: Checkpoint | None = None
+        self.durable: Checkpoint | None = None  # The last mark that this process flushed to the disk.
 
     def read(self) -> Checkpoint | None:
         try:
@@ -36,38 +39,72 @@ class HighWaterMark:
         except OSError as error:
             raise Unavailable(f"the high-water mark {self.path} cannot be read: {error.strerror}") from None
 
+    def read_if_present(self) -> Checkpoint | None:
+        """Like `read`, but it makes no file."""
+        return self.read() if self.path.exists() else self._read_copy()
+
     def raise_to(self, reached: Checkpoint, checked: Checkpoint | None) -> None:
-        """`checked` is the mark that the database was held against. Only that gives way to a new origin."""
-        fields = {
-            "format": _FORMAT,
-            "origin": reached.origin,
-            "size": reached.size,
-            "root": reached.root.hex(),
-        }
+        """Raise the mark, durably. `checked` is the mark that the database was found to contain."""
         try:
             with self._file as descriptor:
                 mark = self._read(descriptor)
-                if mark.size < reached.size if mark and mark.origin == reached.origin else mark == checked:
-                    os.pwrite(descriptor, orjson.dumps(fields).ljust(_SECTOR - 1) + b"\n", 0)
-            _sync(descriptor)  # outside the lock, which the next writer needs
-            if mark is None:
+                if mark and mark.origin == reached.origin:
+                    is_further = mark.size < reached.size
+                else:
+                    # Sizes under two origins cannot be compared, so only a checked mark may be replaced.
+                    is_further = mark == checked
+                if is_further:
+                    self._write(descriptor, reached)
+                # The flush needs no lock, and the next writer does. Another thread may reopen the file.
+                flushing = os.dup(descriptor)
+            try:
+                flush_to_disk(flushing)
+            finally:
+                os.close(flushing)
+            if self.durable is None:
                 sync_folder(self.path.parent)
             self.durable = reached
         except OSError as error:
-            raise Unavailable(f"the high-water mark {self.path} cannot be raised: {error.strerror}") from None
+            raise DiskFailure(f"the high-water mark {self.path} cannot be raised: {error.strerror}") from None
 
     def close(self) -> None:
         self._file.close()
 
     def _read(self, descriptor: int) -> Checkpoint | None:
-        if not (data := os.pread(descriptor, _SECTOR, 0)):
-            return None
-        try:
-            fields = orjson.loads(data)
-            if fields["format"] == _FORMAT:
-                return Checkpoint(fields["origin"], int(fields["size"]), bytes.fromhex(fields["root"]))
-        except (ValueError, KeyError, TypeError):
-            pass
-        raise UnsafeToServe(
-            f"the high-water mark {self.path} is damaged; remove it and run `fairdeal recover --force`"
-        )
+        """The mark. A file that was emptied, or set back to an older mark, is put right first."""
+        stored = _parse(os.pread(descriptor, _SECTOR, 0), self.path)
+        known = self._last_seen if stored else self._last_seen or self._read_copy()
+        if known and (stored is None or (stored.origin == known.origin and stored.size < known.size)):
+            self._write(descriptor, known)
+            flush_to_disk(descriptor)
+            return known
+        self._last_seen = stored
+        return stored
+
+    def _read_copy(self) -> Checkpoint | None:
+        return _parse(self._copy.read_bytes(), self._copy) if self._copy and self._copy.exists() else None
+
+    def _write(self, descriptor: int, mark: Checkpoint) -> None:
+        fields = {"format": _FORMAT, "origin": mark.origin, "size": mark.size, "root": mark.root.hex()}
+        sector = orjson.dumps(fields).ljust(_SECTOR - 1) + b"\n"
+        os.pwrite(descriptor, sector, 0)
+        self._last_seen = mark
+        if self._copy:
+            # It is overwritten in place, so that nobody reads it empty. As a fallback, it needs no flush.
+            with os.fdopen(os.open(self._copy, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as copy:
+                copy.write(sector)
+
+
+def _parse(data: bytes, path: Path) -> Checkpoint | None:
+    if not data:
+        return None
+    try:
+        fields = orjson.loads(data)
+        if fields["format"] == _FORMAT:
+            return Checkpoint(fields["origin"], int(fields["size"]), bytes.fromhex(fields["root"]))
+    except (ValueError, KeyError, TypeError):
+        pass
+    raise UnsafeToServe(
+        f"the high-water mark {path} is damaged. Remove the file, and the node makes a new one. "
+        "That is enough unless the database was restored: only then, also run `fairdeal recover --force`"
+    )

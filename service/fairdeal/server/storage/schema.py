@@ -2,18 +2,20 @@
 
 from pathlib import Path
 
+import alembic
 from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import Connection
+from sqlalchemy import Connection, inspect
 
 from fairdeal.errors import UnsafeToServe
 
 from .database import Database
 
 _PACKAGE = Path(__file__).parents[2]
-_MIGRATING = int.from_bytes(b"fairdeal")  # PostgreSQL's advisory lock
+_MIGRATION_LOCK = int.from_bytes(b"fairdeal")  # The key of an advisory lock in PostgreSQL.
+_OLDEST_ALEMBIC = (1, 16)
 
 
 def version(database: Database) -> str | None:
@@ -28,16 +30,14 @@ def latest_version() -> str | None:
 
 
 def migrate(database: Database) -> bool:
-    """Whether there was anything to do. Of any number of callers at once, one does it."""
+    """Returns whether there was anything to do. If several processes call this at once, one migrates."""
     if version(database) == latest_version():
         return False
     if database.file:
         database.file.touch(mode=0o600)
-    with database.transaction() as connection:
+    with database.transaction(long=True) as connection:
         if not database.file:
-            connection.exec_driver_sql(
-                f"SET LOCAL lock_timeout = 0; SELECT pg_advisory_xact_lock({_MIGRATING})"
-            )
+            connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
         if _version(connection) == latest_version():
             return False
         config = Config(attributes={"connection": connection})
@@ -48,6 +48,11 @@ def migrate(database: Database) -> bool:
 
 def _version(connection: Connection) -> str | None:
     found, *others = MigrationContext.configure(connection).get_current_heads() or [None]
+    if found and not inspect(connection).has_table("spent_hashes"):
+        raise UnsafeToServe(
+            f"the database belongs to another application: its alembic_version is {found}, and it lacks "
+            "fairdeal's tables. Give fairdeal a database of its own"
+        )
     if others:
         raise UnsafeToServe("the database's schema has more than one version: alembic_version was changed")
     if found and found not in {script.revision for script in _scripts().walk_revisions()}:
@@ -58,5 +63,7 @@ def _version(connection: Connection) -> str | None:
 
 
 def _scripts() -> ScriptDirectory:
-    shipped = _PACKAGE / "_migrations"  # in a wheel; an editable install has the checkout's
+    if tuple(map(int, alembic.__version__.split(".")[:2])) < _OLDEST_ALEMBIC:
+        raise UnsafeToServe(f"Alembic {alembic.__version__} is installed, and fairdeal needs 1.16 or later")
+    shipped = _PACKAGE / "_migrations"  # A wheel has them here. An editable install uses the checkout's.
     return ScriptDirectory(shipped if shipped.exists() else _PACKAGE.parents[1] / "migrations")
