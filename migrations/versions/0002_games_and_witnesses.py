@@ -1,4 +1,4 @@
-"""Refereed games, absent seats, the time of a deal's latest entry, and witnesses."""
+"""Refereed games, absent seats, more ways to search, witnesses, and PostgreSQL's timeline."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -12,6 +12,8 @@ def upgrade() -> None:
     _time_of_latest_entry()
     _absent_seats()
     _witnesses()
+    _searches()
+    _timeline()
 
 
 def _games() -> None:
@@ -62,6 +64,23 @@ def _witnesses() -> None:
         sa.Column("name", sa.Text, primary_key=True),
         sa.Column("holder", sa.Text, nullable=False),
         sa.Column("expires", sa.BigInteger, nullable=False),
+    )
+
+
+def _searches() -> None:
+    _partial_index("long_deals", ["created", "idx"], "updated - created > 300000")
+    _partial_index("deals_with_abandoned_round", ["created", "idx"], "abandoned > 0")
+    _partial_index("deals_closed_undrawn", ["created", "idx"], "status = 'closed' AND drawn = 0")
+    _partial_index(
+        "deals_closed_plan_unfinished", ["created", "idx"], "status = 'closed' AND plan_undrawn > 0"
+    )
+    _partial_index("deals_with_timeout", ["created", "idx"], "timeouts > 0")
+
+
+def _timeline() -> None:
+    position = sa.BigInteger().with_variant(sa.Integer, "sqlite")
+    op.create_table(
+        "accepted_timeline", sa.Column("timeline", position, primary_key=True, autoincrement=False)
     )
 
 

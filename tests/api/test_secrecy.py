@@ -13,7 +13,7 @@ import pytest
 
 from fairdeal.protocol.v1.history import History
 from fairdeal.server.api.app import create_app
-from fairdeal.server.dealer.stored_state import secret_part
+from fairdeal.server.dealer.v1.state import secret_part
 from fairdeal.tlog.tiles import tiles_of_level
 from tests.support.api import seated
 from tests.support.leaks import Secrets, distinctive_deck, number_spellings, positions_told, spellings

@@ -6,7 +6,7 @@ import pytest
 
 from fairdeal.errors import Violation
 from fairdeal.server.audit.check import check_database
-from fairdeal.server.dealer.deal import Deal
+from fairdeal.server.dealer.v1.deal import DirectedDeal
 from fairdeal.server.storage import deals, tables
 from tests.support.ledger import (
     cover_tracks,
@@ -150,7 +150,9 @@ def test_an_entry_inserted_before_the_first(victim):
 
 
 @pytest.mark.parametrize(
-    ("first", "covered"), [(6, "entry 6: it is step 2"), (8, "it signs another tree")], ids=["one", "two"]
+    ("first", "covered"),
+    [(6, "step 2 stands where step 1 should"), (8, "it signs another tree")],
+    ids=["one", "two"],
 )
 def test_reordered_entries_of_one_deal_or_two(victim, first, covered):
     entries = victim.entries
@@ -232,7 +234,7 @@ def test_a_seal_that_is_missing_or_left_over(victim, name, sealed):
 
 def test_a_live_deck_stacked_by_someone_with_the_keys(victim):
     node, id = victim.node, victim.ids["live"]
-    deal = Deal.load(node.database.read(deals.by_id, [id])[id], node.keyring)
+    deal = DirectedDeal.load(node.database.read(deals.by_id, [id])[id], node.keyring)
     deal.replay.stock.undrawn.reverse()
     victim.deal("live")["sealed"] = deal.to_row(node.active_key().secret, 0).sealed
     assert flaw(victim.check()).startswith(f"deal {id}: its sealed cards")

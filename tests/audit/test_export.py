@@ -8,9 +8,9 @@ from tlog_scales.backend import LocalBackend
 from tlog_scales.reader import TilesReader
 from tlog_scales.signing import Vkey
 
-from fairdeal.server.audit.export import _Tiler
 from fairdeal.tlog.merkle import Frontier, Tree, leaf_hash
 from fairdeal.tlog.tiles import join_bundle, split_bundle, tiles_of_level
+from fairdeal.verifier.audit.export import Tiler
 from tests.support.ledger import deal_every_kind, drop_triggers, flaw, sound
 from tests.support.site import Site
 
@@ -75,7 +75,7 @@ def test_it_is_the_log_as_served_and_an_outside_reader_reads_it(source, folder):
 @pytest.mark.parametrize("size", [1, 255, 256, 257, 512, 65536 + 257])
 def test_tiles_are_cut_as_the_whole_tree_would_give_them(size):
     leaves = [leaf_hash(number.to_bytes(4)) for number in range(size)]
-    tiler, frontier, tree = _Tiler(size), Frontier(), Tree(leaves)
+    tiler, frontier, tree = Tiler(size), Frontier(), Tree(leaves)
     cut = dict(made for leaf in leaves for made in tiler.add(frontier.append(leaf)))
     assert cut == {
         t: list(map(tree.read, t.nodes)) for level in range(4) for t in tiles_of_level(level, size)

@@ -10,7 +10,7 @@ from fairdeal.files import replace_durably
 from fairdeal.games.cards import long_name
 from fairdeal.protocol.shapes import check_client_seed
 from fairdeal.server.dealer.dealer import Dealer
-from fairdeal.server.dealer.records import Record
+from fairdeal.server.dealer.records import StoredDeal
 from fairdeal.server.dealer.replies import DealReply
 from fairdeal.server.dealer.requests import Write
 from fairdeal.server.node import OPERATOR
@@ -32,7 +32,7 @@ def deal(client_seed: str | None) -> None:
         committed = _write(dealer, Write("create", None, {"plan": [{"to": "player", "count": 2}]}))
         shuffle = {"client_seed": seed, "draw": {"count": 2}, "close": True}
         closed = _write(dealer, Write("shuffle", committed["id"], shuffle))
-        proof = Record.find(node, closed["id"]).proof()
+        proof = StoredDeal.find(node, closed["id"]).proof()
         save_checkpoint(node)
 
     faces = [card["face"] for card in closed["drawn"]]

@@ -12,8 +12,8 @@ from sqlalchemy import Connection
 
 from fairdeal.encoding import quoted
 from fairdeal.errors import UnsafeToServe, Violation, about
-from fairdeal.server.dealer import stored_state
-from fairdeal.server.dealer.deal import Deal, new_row, unseal
+from fairdeal.server.dealer.deal import new_row, read_state, unseal
+from fairdeal.server.dealer.v1.deal import DirectedDeal
 from fairdeal.server.keys import Keyring, Secret
 from fairdeal.server.node import Node
 from fairdeal.server.storage import api_keys, inspection, log
@@ -125,11 +125,12 @@ class _Check:
             secret = self._unseal(row, deal.chain.deal, published_seed)
         history = self._log.replay(deal, secret["seed"] if secret else published_seed)
         terms = new_row(history.commit)._replace(idx=deal.idx)
-        rebuilt = Deal(terms, history.replay, deal.chain).to_row(_NO_SECRET, deal.updated)
+        replayed = DirectedDeal(terms, deal.chain, history.replay)
+        rebuilt = replayed.to_row(_NO_SECRET, deal.updated)
         _compare(name, row, rebuilt, (c for c in row._fields if c not in ("reference", "state", "sealed")))
         if not _same_state(row.state, rebuilt.state):
             raise Violation(f"{name}: its stored `state` is not what the log gives")
-        if secret and secret != stored_state.secret_part(history.replay):
+        if secret and secret != replayed.secret_state():
             raise Violation(f"{name}: its sealed cards are not those that its seed and entries give")
         self._check_spent(deal, history.state.spent_hashes)
 
@@ -183,9 +184,7 @@ def _same_state(stored: bytes | None, rebuilt: bytes | None) -> bool:
     if stored is None or rebuilt is None:
         return stored == rebuilt
     try:
-        return isinstance(stored, bytes) and stored_state.read_public(stored) == stored_state.read_public(
-            rebuilt
-        )
+        return isinstance(stored, bytes) and read_state(stored) == read_state(rebuilt)
     except (ValueError, TypeError, UnsafeToServe):
         return False
 

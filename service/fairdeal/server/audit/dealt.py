@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from fairdeal.protocol.entries import ENDED
 from fairdeal.protocol.v1.entries import Deck, Reveal
-from fairdeal.server.dealer.records import Record
+from fairdeal.server.dealer.records import StoredDeal
 from fairdeal.server.node import Node
 from fairdeal.server.storage import deals
 
@@ -23,5 +23,5 @@ def first_shuffles(node: Node) -> Iterator[FirstShuffle]:
         last = rows[-1].idx
         for row in rows:
             if row.status in ENDED and row.step > 1:
-                replay = Record(node, row).history.replay
+                replay = StoredDeal(node, row).history.replay
                 yield FirstShuffle(replay.deck, row.reveal, replay.first_order())

@@ -1,1 +1,4 @@
-"""Dealing: from a backend's request to signed, stored entries. The randomness is here."""
+"""Dealing: from a backend's request to signed, stored entries. Start at dealer.py.
+
+The server seeds are made here, and nowhere else.
+"""

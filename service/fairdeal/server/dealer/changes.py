@@ -1,8 +1,10 @@
-"""Working out a request's writes, in order, into one change. Nothing is stored or locked here."""
+"""Turning a request's writes, in order, into one change. Nothing is stored or locked here."""
+
+from collections.abc import Iterable
 
 from fairdeal import clock
-from fairdeal.errors import NotAllowedNow, TooLarge, TooMany
-from fairdeal.protocol.entries import check_live
+from fairdeal.errors import TooLarge, TooMany, WrongState
+from fairdeal.protocol.entries import ENDED, check_live
 from fairdeal.protocol.seats import hashes_of
 from fairdeal.server.node import ActiveKey, Node
 from fairdeal.server.storage import deals
@@ -11,71 +13,97 @@ from fairdeal.server.storage.rows import DealRow
 from .deal import Deal
 from .records import no_such_deal
 from .requests import MAX_CARDS_A_BATCH, Write
-from .steps import Steps
+from .steps import Author, Steps
+from .v1.deal import DirectedDeal
+from .v1.steps import DirectedSteps
 
 
 class ChangeBuilder:
-    """`rows` are the deals that the writes may touch; `live` is how many the account is known to have."""
+    """`rows` are the deals that the writes may touch. `live` is how many the account is known to have."""
 
     def __init__(
-        self, node: Node, active_key: ActiveKey, by: str, rows: dict[str, DealRow], live: int = 0
+        self, node: Node, key: ActiveKey, account: str, rows: dict[str, DealRow], live: int = 0
     ) -> None:
-        self._node, self._active_key, self._by, self._rows, self._live = node, active_key, by, rows, live
-        self._numbers: dict[str, int] = {}
-        self._cards = 0
+        self._node, self._key, self._account, self._rows, self._live = node, key, account, rows, live
+        self._last_numbers: dict[str, int] = {}
+        self._cards_drawn = 0
         self._time = clock.now()
-        self.change = active_key.change()
+        self.change = key.change()
 
-    def add(self, write: Write) -> Steps:
+    def read_ahead(self, writes: Iterable[Write]) -> None:
+        """Read the last number of each table that these writes name, so that `add` need not wait for it."""
+        for write in writes:
+            if write.body.get("table"):
+                self._last_number(write.body["table"])
+
+    def add(self, write: Write) -> Steps[Deal]:
         """Add a write to the change, or raise Refusal and leave the change as it was."""
-        if self._cards > MAX_CARDS_A_BATCH:
+        if self._cards_drawn > MAX_CARDS_A_BATCH:
             raise TooLarge("too_large", f"this batch has drawn over {MAX_CARDS_A_BATCH} cards; send another")
-        steps = Steps(self._active_key, self._by, self._time, write.body.get("context"))
+        author = Author(self._key, self._account, self._time, write.body.get("context"))
         if write.deal is None:
-            self._create(steps, write)
+            steps = self._create(author, write)
         else:
-            self._advance(steps, write, self.change.deals.get(write.deal) or self._rows.get(write.deal))
-        row = steps.deal.to_row(self._active_key.secret, self._time)
-        self._live += (write.deal is None) - (row.state is None)
-        self._cards += len(steps.drawn)
-        self.change.deals[row.id] = row
-        self.change.entries += steps.entries
-        self.change.players += [(row.id, seat, who) for seat, who in write.body.get("players", {}).items()]
+            steps = self._advance(author, write, self._current_row(write.deal))
+
+        change, row = self.change, steps.deal.to_row(self._key.secret, self._time)
+        change.deals[row.id] = row
+        change.entries += steps.entries
+        change.players += [(row.id, seat, player) for seat, player in write.body.get("players", {}).items()]
+        change.absent_seats += [(row.id, s["seat"]) for s in write.body.get("seats", ()) if s.get("absent")]
+        self._cards_drawn += len(steps.drawn)
+        if row.status in ENDED:
+            self._live -= 1
         return steps
 
-    def _create(self, steps: Steps, write: Write) -> None:
-        if self._live >= (limit := self._node.settings.max_live_deals):
+    def _create(self, author: Author, write: Write) -> Steps[Deal]:
+        limit = self._node.settings.max_live_deals
+        if self._live >= limit:
             raise TooMany("too_many_live_deals", f"an account may have {limit} live deals; end some first")
-        if (table := write.body.get("table")) is None:
-            steps.create(write.body, None)
-            return
-        last = self._numbers.get(table) or self._node.database.read(deals.last_number, self._by, table)
-        steps.create(write.body, last + 1)
-        self._numbers[table] = last + 1
+        table = write.body.get("table")
+        number = self._last_number(table) + 1 if table else None
+        steps = DirectedSteps.create(author, write.body, number)
+        if table:
+            self._last_numbers[table] += 1
+        self._live += 1
+        return steps
 
-    def _advance(self, steps: Steps, write: Write, row: DealRow | None) -> None:
+    def _last_number(self, table: str) -> int:
+        if table not in self._last_numbers:
+            self._last_numbers[table] = self._node.database.read(deals.last_number, self._account, table)
+        return self._last_numbers[table]
+
+    def _current_row(self, deal: str) -> DealRow:
+        """As an earlier write of this change left it, or else as it was read."""
+        row = self.change.deals.get(deal) or self._rows.get(deal)
         if row is None:
             raise no_such_deal()
+        return row
+
+    def _advance(self, author: Author, write: Write, row: DealRow) -> Steps[Deal]:
         check_live(row.status)
-        if (expected := write.body.get("expect_step")) not in (None, row.step):
-            raise NotAllowedNow(
+        expected = write.body.get("expect_step")
+        if expected not in (None, row.step):
+            raise WrongState(
                 "step_mismatch", f"expect_step is {expected}, and the deal is at step {row.step}"
             )
-        if self._time >= row.expires and write.action != "void":
-            raise NotAllowedNow("deal_expired", "the deal is past its ttl, and can only be voided")
-        steps.deal = Deal.load(row, self._node.keyring)
+        if self._time >= row.expires and write.action not in ("void", "expire"):
+            raise WrongState("deal_expired", "the deal is past its ttl, and the service will end it")
+        steps = DirectedSteps(author, DirectedDeal.load(row, self._node.keyring))
         if write.action == "rounds":
-            self._open_round(steps, write, row)
+            self._open_round(steps, write)
         else:
-            getattr(steps, write.action)(write.body)
+            steps.perform(write)
         self.change.read_at.setdefault(row.id, row.step)
+        return steps
 
-    def _open_round(self, steps: Steps, write: Write, row: DealRow) -> None:
-        state, spent = steps.deal.replay.state, self.change.spent_hashes
+    def _open_round(self, steps: DirectedSteps, write: Write) -> None:
+        """A deal's spent seed hashes have a table of their own, so that its row does not grow with a shoe."""
+        row, state, newly_spent = steps.deal.row, steps.deal.replay.state, self.change.spent_hashes
+        # Of all that the deal has spent, only the hashes that are offered again can matter to the rules.
         offered = [seat["seed_hash"] for seat in write.body["seats"] if seat.get("seed_hash")]
-        # Of all that the deal has spent, only those offered again can matter to the rules.
         state.spent_hashes = self._node.database.read(deals.spent_among, row.idx, offered)
-        state.spent_hashes.update(seed_hash for deal, seed_hash in spent if deal == row.id)
+        state.spent_hashes.update(seed_hash for deal, seed_hash in newly_spent if deal == row.id)
         outgoing = hashes_of(state.seats)
-        steps.rounds(write.body)
-        spent += [(row.id, seed_hash) for seed_hash in outgoing]
+        steps.perform(write)
+        newly_spent += [(row.id, seed_hash) for seed_hash in outgoing]

@@ -1,61 +1,104 @@
-"""A deal as the dealer holds it: its row, its replay with the secret seed, and the end of its chain."""
+"""What the dealer holds of a deal in either protocol version, and how that becomes its row."""
 
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from typing import Any, NotRequired
 
 import orjson
+from typing_extensions import TypedDict
 
 from fairdeal import clock
+from fairdeal.errors import UnsafeToServe
 from fairdeal.protocol.chain import Chain
-from fairdeal.protocol.entries import ENDED
-from fairdeal.protocol.v1.entries import Commit
-from fairdeal.protocol.v1.replay import Replay
+from fairdeal.protocol.entries import ENDED, Status
+from fairdeal.protocol.v1.hidden import Opening
 from fairdeal.server.keys import Keyring, Secret
 from fairdeal.server.storage.rows import DealRow
 
-from . import stored_state
-from .stored_state import Fields
+Fields = dict[str, Any]
+
+# The version of a live deal's stored state. v1/state.py and v2/deal.py name every field of it.
+STATE_VERSION = 1
 
 
-@dataclass(repr=False)
-class Deal:
-    row: DealRow  # As it was last stored. Only its terms stay current.
-    replay: Replay
-    chain: Chain
+class DrawnCard(TypedDict):
+    position: int
+    to: str
+    face: str
+    opening: NotRequired[Opening]
 
-    @classmethod
-    def load(cls, row: DealRow, keyring: Keyring) -> "Deal":
-        """Load a live deal, at a cost that does not depend on how many steps it has had."""
-        secret = unseal(row, keyring)
-        public = stored_state.read_public(row.state or b"")
-        replay = stored_state.restore(public, secret, row.abandoned)
-        return cls(row, replay, Chain(row.id, row.step, public["prev"], public["logged"]))
+
+class Deal(ABC):
+    """A deal's row, the end of its chain of entries, and its replay with the secret server seed.
+
+    While it is live, `deals.state` holds the public part of its state as JSON, so that the next request
+    need not read its entries. `deals.sealed` holds the secret part, encrypted with the public part as
+    associated data, so that neither can be changed or swapped alone.
+    """
+
+    def __init__(self, row: DealRow, chain: Chain) -> None:
+        self.row = row  # As it was last stored. Only its terms stay current.
+        self.chain = chain
+
+    @property
+    @abstractmethod
+    def status(self) -> Status: ...
+
+    @property
+    @abstractmethod
+    def remaining(self) -> int:
+        """How many cards have not been drawn."""
+
+    @property
+    @abstractmethod
+    def published_seed(self) -> str | None:
+        """The server seed, once an entry has made it public."""
+
+    @abstractmethod
+    def apply(self, entry: Any) -> list[DrawnCard]:
+        """Put the next entry to the rules, and return the cards that it drew. Raises Violation."""
+
+    @abstractmethod
+    def shuffled_deck(self) -> list[str] | None:
+        """The faces in the order of the first shuffle, if there was one. They may still be secret."""
+
+    @abstractmethod
+    def public_state(self) -> Fields: ...
+
+    @abstractmethod
+    def secret_state(self) -> Fields: ...
+
+    @abstractmethod
+    def progress(self) -> Fields:
+        """The columns of its row that count what has happened, for searches and reports."""
+
+    def game_view(self) -> Any:
+        """The `game` of a reply."""
+        return None
+
+    def published_deck(self) -> list[str] | None:
+        return self.shuffled_deck() if self.published_seed else None
 
     def to_row(self, secret: Secret, updated: int) -> DealRow:
-        """The row as it must now be stored, with the seed sealed unless it has been published."""
-        replay, state = self.replay, self.replay.state
-        public = sealed = deck = None
-        if state.status not in ENDED:
-            public = orjson.dumps(stored_state.public_part(replay, self.chain))
-        if replay.published_seed is None:
-            sealed = secret.seal(self.row.id, orjson.dumps(stored_state.secret_part(replay)), public or b"")
-        elif faces := replay.shuffled_deck():
-            deck = orjson.dumps(faces).decode()
+        """The row as it must now be stored. `updated` is the time of the latest entry."""
+        state = sealed = None
+        if self.status not in ENDED:
+            common = {"version": STATE_VERSION, "prev": self.chain.last_hash, "logged": self.chain.size}
+            state = orjson.dumps(common | self.public_state())
+        if self.published_seed is None:
+            sealed = secret.seal(self.row.id, orjson.dumps(self.secret_state()), state or b"")
+        deck = self.published_deck()
         return self.row._replace(
-            status=state.status,
-            reason=replay.void_reason,
+            status=self.status,
             step=self.chain.step,
-            rounds=state.rounds,
-            abandoned=replay.abandoned_rounds,
-            drawn=state.drawn,
-            plan_undrawn=len(state.plan),
-            state=public,
-            sealed=sealed,
-            deck=deck,
             updated=updated,
+            state=state,
+            sealed=sealed,
+            deck=orjson.dumps(deck).decode() if deck else None,
+            **self.progress(),
         )
 
 
-def new_row(commit: Commit, reference: str | None = None) -> DealRow:
+def new_row(commit: Any, reference: str | None = None) -> DealRow:
     """The row of a deal that has just been committed to, and has no place in the log yet."""
     return DealRow(
         idx=None,
@@ -64,15 +107,30 @@ def new_row(commit: Commit, reference: str | None = None) -> DealRow:
         table_name=commit["table"],
         number=commit["number"],
         reference=reference,
-        reveal=commit["reveal"],
+        reveal=commit.get("reveal", "seed"),  # A game always ends by publishing its seed.
         server_seed_hash=commit["server_seed_hash"],
         created=clock.from_text(commit["time"]),
         expires=clock.from_text(commit["expires"]),
+        game=commit.get("game"),
+        unit=commit.get("unit"),
     )
 
 
+def read_state(stored: bytes) -> Fields:
+    """The public part of a live deal's state, in today's form, whichever release stored it."""
+    # Release 1.0.0 stored version 1 without naming it.
+    state: Fields = {"version": 1} | orjson.loads(stored)
+    if state["version"] != STATE_VERSION:
+        raise UnsafeToServe("a live deal was stored by a newer release; upgrade fairdeal on this node")
+    return state
+
+
+def stored_chain(row: DealRow, state: Fields) -> Chain:
+    return Chain(row.id, row.step, state["prev"], state["logged"])
+
+
 def unseal(row: DealRow, keyring: Keyring) -> Fields:
-    """The secret part of a deal's stored state."""
+    """The secret part of a deal's state. In every version its `seed` is the server seed."""
     secret: Fields = orjson.loads(keyring.unseal(row.id, row.sealed or b"", row.state or b""))
     return secret
 

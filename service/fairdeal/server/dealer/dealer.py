@@ -1,106 +1,142 @@
-"""Running a request: work it out, commit it, and if another got in first, work it out again.
+"""The story of a write, from a backend's request to its durable reply.
 
-The first try assumes the best: that the request is new, and that the log's key, the account's count of live
-deals and a deal just made are as they were. The commit checks all of that. No refusal is given on a guess.
+1. api/dealing.py reads the request into `Write`s (requests.py).
+2. `Dealer.run` waits for this worker's other requests on the same deals and tables (locks.py).
+3. It reads the deals' rows, and any earlier answer under the same idempotency keys (idempotency.py).
+4. It builds one `Change` (changes.py). For each write it unseals the deal, puts the new entries to the
+   protocol's rules, and signs them (v1/steps.py, or v2/steps.py for a game). No database lock is held.
+5. It hands the change to the writer (storage/writer.py), which locks the log's head, checks that nothing
+   the change relied on has moved, commits it with whatever else is waiting, and raises the high-water mark.
+6. Only then does the reply leave. If something had moved, the request starts again from step 3.
 """
 
-import threading
-from collections import OrderedDict
 from collections.abc import Sequence
-from contextlib import nullcontext, suppress
-from functools import partial
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, partial
 
-from fairdeal.errors import Overloaded, Refusal, WrongState
-from fairdeal.protocol.log import Head
-from fairdeal.server.node import Node, tries
+from fairdeal.errors import Overloaded, Refusal
+from fairdeal.server.node import ActiveKey, Node, tries
 from fairdeal.server.storage import deals
 from fairdeal.server.storage.rows import Change, Conflict, DealRow
 
 from .changes import ChangeBuilder
-from .idempotency import Outcome, Retry
+from .idempotency import Answers, Outcome
 from .locks import KeyedLocks
+from .new_deals import NewDealCache
 from .replies import reply
-from .requests import Write
+from .requests import IdempotencyKey, Write
+from .rotations import rotations_up_to
 
-# A deal's shuffle usually follows its commit at once, so a few small new rows are kept at hand, sealed.
-_REMEMBERED_DEALS, _REMEMBERED_BYTES = 1024, 2048
+
+@dataclass(frozen=True, slots=True)
+class _Request:
+    account: str
+    items: Sequence[Write | Refusal]  # An item that could not be read is its own refusal.
+    base_url: str
+    batch_key: IdempotencyKey | None
+
+    @property
+    def writes(self) -> list[Write]:
+        return [item for item in self.items if isinstance(item, Write)]
 
 
 class Dealer:
+    """Runs the writes that one worker receives. Its threads share it."""
+
     def __init__(self, node: Node) -> None:
         self._node = node
-        self._turns = KeyedLocks()
-        # Batches side by side would only trade the interpreter, and crowd out single requests.
-        self._batching = threading.Lock()
-        self._just_made: OrderedDict[str, DealRow] = OrderedDict()
+        self._subject_locks = KeyedLocks()
+        self._account_locks = KeyedLocks()
+        self._new_deals = NewDealCache()
+        self._rotations = cache(lambda key: node.database.read(rotations_up_to, key))
 
     def run(
-        self, account: str, writes: Sequence[Write | Refusal], base_url: str, retry: Retry | None = None
+        self,
+        account: str,
+        items: Sequence[Write | Refusal],
+        base_url: str,
+        batch_key: IdempotencyKey | None = None,
     ) -> list[Outcome]:
         """Each write succeeds or fails alone, and all that succeed are durable when this returns."""
-        node, is_batch = self._node, len(writes) > 1
-        recall = partial(retry.first_outcomes, node, base_url) if retry else lambda: None
-        with self._turns.take(_subjects(account, writes)):
-            head = node.checked_head() if is_batch else None  # a batch is too much work to risk on a guess
+        request = _Request(account, items, base_url, batch_key)
+        with self._subject_locks.hold(_subjects(request)):
+            if len(items) == 1 and batch_key is None:
+                with suppress(Conflict):
+                    return self._write_optimistically(request)
             for _ in tries():
-                if head and (first := recall()) is not None:
-                    return first
-                with self._batching if is_batch else nullcontext():
-                    change, outcomes = self._work_out(account, writes, base_url, head)
-                refusals = [outcome for outcome in outcomes if isinstance(outcome, Refusal)]
-                if head or not refusals:
-                    # A 409 is kept too, or a late twin could succeed after its sender was told no.
-                    if not change.entries and not any(isinstance(each, WrongState) for each in refusals):
-                        return recall() or outcomes  # a twin may have landed meanwhile, and be the cause
-                    change.requests = [retry.record(outcomes)] if retry else []
-                    if self._commit(change):
-                        return outcomes
-                head = node.checked_head()
+                with suppress(Conflict):
+                    return self._write(request)
         raise Overloaded("other requests for this deal or table kept getting in first")
 
-    def _work_out(
-        self, account: str, writes: Sequence[Write | Refusal], base_url: str, head: Head | None
+    def _write(self, request: _Request) -> list[Outcome]:
+        """Steps 3 to 5. Raises Conflict if another request got in first."""
+        head = self._node.checked_head()
+        rows = self._read_rows(request)
+        # These are read after the rows. So if a copy of this request has changed a row, its answer is found.
+        answers = Answers(self._node, request.base_url)
+        answers.load([request.batch_key, *(write.key for write in request.writes)])
+        earlier = answers.to_batch(request.batch_key)
+        if earlier is not None:
+            return earlier
+
+        live = head.live.get(request.account, 0)
+        change, outcomes = self._build(request, self._node.active_key(head), rows, live, answers)
+        self._commit(change)
+        return outcomes
+
+    def _write_optimistically(self, request: _Request) -> list[Outcome]:
+        """The same for a lone write, without step 3's reads where it can guess what they would find.
+
+        It assumes that the request is new, that the log's key has not changed, and that the account is under
+        its limit of live deals. The writer checks all of that, and raises Conflict if a guess was wrong.
+        """
+        rows = self._new_deals.take(request.writes, request.account) or self._read_rows(request)
+        answers = Answers(self._node, request.base_url)
+        change, outcomes = self._build(request, self._node.active_key(), rows, 0, answers)
+        if isinstance(outcomes[0], Refusal):
+            raise Conflict  # A refusal must not rest on a guess.
+        self._commit(change)
+        return outcomes
+
+    def _read_rows(self, request: _Request) -> dict[str, DealRow]:
+        """The rows that the request names. Another account's deal is left out, as if it did not exist."""
+        ids = {write.deal for write in request.writes if write.deal}
+        rows = self._node.database.read(deals.by_id, ids) if ids else {}
+        return {id: row for id, row in rows.items() if row.account == request.account}
+
+    def _build(
+        self, request: _Request, key: ActiveKey, rows: dict[str, DealRow], live: int, answers: Answers
     ) -> tuple[Change, list[Outcome]]:
-        node = self._node
-        ids = {write.deal for write in writes if isinstance(write, Write) and write.deal}
-        rows = {id: row for id in ids if (row := self._just_made.pop(id, None)) and not head}
-        if ids - rows.keys():
-            rows = node.database.read(deals.by_id, ids)
-        own = {id: row for id, row in rows.items() if row.account == account}
-        builder = ChangeBuilder(
-            node, node.active_key(head), account, own, head.live.get(account, 0) if head else 0
-        )
-        outcomes: list[Outcome] = []
-        for write in writes:
+        builder = ChangeBuilder(self._node, key, request.account, rows, live)
+        builder.read_ahead(request.writes)
+        rotations = self._rotations(key.signer.key.text)
+
+        def perform(write: Write) -> Outcome:
             try:
-                if isinstance(write, Refusal):
-                    raise write
                 steps = builder.add(write)
-                outcomes.append(reply(steps.deal, steps.drawn, steps.receipts, base_url))
             except Refusal as refusal:
-                outcomes.append(refusal)
+                return refusal
+            return reply(steps.deal, steps.drawn, steps.receipts, rotations, request.base_url)
+
+        # Threads share one interpreter. An account computes one batch and one lone write at a time, so
+        # that it cannot starve the other accounts, and its own lone writes do not wait for its batches.
+        lane = "batch" if len(request.items) > 1 else "single"
+        with self._account_locks.hold([(request.account, lane)]):
+            outcomes = [
+                answers.once(item, perform) if isinstance(item, Write) else item for item in request.items
+            ]
+        builder.change.requests = answers.new_records(request.batch_key, outcomes)
         return builder.change, outcomes
 
-    def _commit(self, change: Change) -> bool:
-        try:
-            self._node.writer.commit(change)
-        except Conflict:
-            return False
+    def _commit(self, change: Change) -> None:
+        self._node.writer.commit(change)
         if len(change.deals) == 1:
-            self._remember(*change.deals.values())
-        return True
-
-    def _remember(self, row: DealRow) -> None:
-        if row.step == 0 and len(row.state or b"") < _REMEMBERED_BYTES:
-            self._just_made[row.id] = row
-            if len(self._just_made) > _REMEMBERED_DEALS:
-                with suppress(KeyError):  # other threads emptied it
-                    self._just_made.popitem(last=False)
+            self._new_deals.keep(*change.deals.values())
 
 
-def _subjects(account: str, writes: Sequence[Write | Refusal]) -> list[str]:
-    return [
-        write.deal or f"{account}\n{write.body['table']}"
-        for write in writes
-        if isinstance(write, Write) and (write.deal or write.body.get("table"))
-    ]
+def _subjects(request: _Request) -> list[tuple[str, str]]:
+    """What the request would race for: each deal that it changes, and each table that it numbers."""
+    deal_ids = [("deal", write.deal) for write in request.writes if write.deal]
+    tables = [write.body["table"] for write in request.writes if write.body.get("table")]
+    return deal_ids + [("table", f"{request.account}\n{table}") for table in tables]

@@ -1,68 +1,113 @@
-"""Idempotency. A record names the steps that a request made, and the reply is made again from the log,
-so it holds no card, sealed or not."""
+"""Idempotency: a request that is sent again under the same key gets its first answer again.
+
+A record names the steps that the request made, and the reply is rebuilt from the log. So it holds no card.
+It is committed with those steps, and its key is unique, so of two racing copies only one can commit.
+"""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import orjson
 
 from fairdeal import clock
-from fairdeal.encoding import sha256
 from fairdeal.errors import InvalidRequest, NotFound, Refusal, TooLarge, TooMany, WrongState
 from fairdeal.server.node import Node
 from fairdeal.server.storage import deals
 from fairdeal.server.storage.rows import RequestRow
 
-from .records import Record
+from .records import StoredDeal
 from .replies import DealReply
+from .requests import IdempotencyKey, Write
 
-KEPT_FOR = 2 * clock.DAY  # a day is promised; the second allows for clocks that disagree
-
-_KINDS = {404: NotFound, 409: WrongState, 413: TooLarge, 422: InvalidRequest, 429: TooMany}
+KEPT_FOR = 2 * clock.DAY  # A day is promised. The second allows for clocks that disagree.
 
 Outcome = DealReply | Refusal
 
+# A record tags each refusal with a number for its kind. These numbers are part of the stored format.
+_KINDS = {404: NotFound, 409: WrongState, 413: TooLarge, 422: InvalidRequest, 429: TooMany}
 
-class Retry(NamedTuple):
-    key: bytes
-    fingerprint: bytes
 
-    @classmethod
-    def of(cls, account: str, key: str, request: bytes) -> "Retry":
-        scoped = f"{account}\n{key}\n".encode()
-        return cls(sha256(scoped)[:16], sha256(scoped + request)[:16])
+class Answers:
+    """The answers under one request's idempotency keys: those already stored, and those that it gives."""
 
-    def record(self, outcomes: Sequence[Outcome]) -> RequestRow:
-        return RequestRow(self.key, self.fingerprint, clock.now(), orjson.dumps(list(map(_brief, outcomes))))
+    def __init__(self, node: Node, base_url: str) -> None:
+        self._node, self._base_url = node, base_url
+        self._known: dict[bytes, tuple[bytes, list[Outcome]]] = {}  # A fingerprint and outcomes, by key.
+        self._new: list[RequestRow] = []
 
-    def first_outcomes(self, node: Node, base_url: str) -> list[Outcome] | None:
-        if (stored := node.database.read(deals.request, self.key)) is None:
+    def load(self, keys: Iterable[IdempotencyKey | None]) -> None:
+        """Read what is stored under these keys, and rebuild the replies."""
+        wanted = [key.digest for key in keys if key]
+        records = self._node.database.read(deals.requests_by_key, wanted) if wanted else []
+        stored = [(record, orjson.loads(record.outcomes)) for record in records]
+        replies = self._rebuild(summary for _, summaries in stored for summary in summaries)
+        for record, summaries in stored:
+            self._known[record.key] = record.fingerprint, [_expand(each, replies) for each in summaries]
+
+    def to_batch(self, key: IdempotencyKey | None) -> list[Outcome] | None:
+        """The first answer to a whole batch, if it has had one."""
+        if key is None or key.digest not in self._known:
             return None
-        if stored.fingerprint != self.fingerprint:
-            raise InvalidRequest(
-                "idempotency_key_reused", "this Idempotency-Key was used for another request"
-            )
-        briefs, requests = orjson.loads(stored.outcomes), defaultdict[str, dict[int, int]](dict)
-        for brief in briefs:
-            if "deal" in brief:
-                requests[brief["deal"]][brief["first"]] = brief["last"]
-        replies = {deal: Record.find(node, deal).replies(made, base_url) for deal, made in requests.items()}
-        return [
-            replies[brief["deal"]][brief["first"]]
-            if "deal" in brief
-            else _KINDS[brief["refusal"][0]](*brief["refusal"][1:])
-            for brief in briefs
-        ]
+        fingerprint, outcomes = self._known[key.digest]
+        if fingerprint != key.fingerprint:
+            raise key_reused()
+        return outcomes
 
+    def once(self, write: Write, perform: Callable[[Write], Outcome]) -> Outcome:
+        """Perform a write, unless its key has had an answer."""
+        key = write.key
+        if key is None:
+            return perform(write)
+        if key.digest in self._known:
+            fingerprint, outcomes = self._known[key.digest]
+            return outcomes[0] if fingerprint == key.fingerprint else key_reused()
+        outcome = perform(write)
+        if _uses_the_key(outcome):
+            self._known[key.digest] = key.fingerprint, [outcome]
+            self._new.append(_record(key, [outcome]))
+        return outcome
 
-def _brief(outcome: Outcome) -> dict[str, object]:
-    if isinstance(outcome, Refusal):
+    def new_records(self, batch_key: IdempotencyKey | None, outcomes: Sequence[Outcome]) -> list[RequestRow]:
+        """What must be committed with the request's change."""
+        if batch_key and any(map(_uses_the_key, outcomes)):
+            return [*self._new, _record(batch_key, outcomes)]
+        return self._new
+
+    def _rebuild(self, summaries: Iterable[dict[str, Any]]) -> dict[str, dict[int, DealReply]]:
+        """The replies, by deal and by the first step of their request. Each deal is replayed once."""
+        spans = defaultdict[str, dict[int, int]](dict)
+        for summary in summaries:
+            if "deal" in summary:
+                spans[summary["deal"]][summary["first"]] = summary["last"]
         return {
-            "refusal": [
-                next(n for n, kind in _KINDS.items() if isinstance(outcome, kind)),
-                outcome.code,
-                str(outcome),
-            ]
+            deal: StoredDeal.find(self._node, deal).replies(of_deal, self._base_url)
+            for deal, of_deal in spans.items()
         }
+
+
+def key_reused() -> Refusal:
+    return InvalidRequest("idempotency_key_reused", "this Idempotency-Key was used for another request")
+
+
+def _uses_the_key(outcome: Outcome) -> bool:
+    # A refusal for the deal's state is kept too, or a late copy could succeed after its sender was told no.
+    return isinstance(outcome, WrongState) or not isinstance(outcome, Refusal)
+
+
+def _record(key: IdempotencyKey, outcomes: Sequence[Outcome]) -> RequestRow:
+    return RequestRow(key.digest, key.fingerprint, clock.now(), orjson.dumps(list(map(_summarise, outcomes))))
+
+
+def _summarise(outcome: Outcome) -> dict[str, object]:
+    if isinstance(outcome, Refusal):
+        tag = next(tag for tag, kind in _KINDS.items() if isinstance(outcome, kind))
+        return {"refusal": [tag, outcome.code, str(outcome)]}
     return {"deal": outcome["id"], "first": outcome["receipts"][0]["entry"]["step"], "last": outcome["step"]}
+
+
+def _expand(summary: dict[str, Any], replies: dict[str, dict[int, DealReply]]) -> Outcome:
+    if "deal" in summary:
+        return replies[summary["deal"]][summary["first"]]
+    tag, code, detail = summary["refusal"]
+    return _KINDS[tag](code, detail)

@@ -1,104 +1,111 @@
 """A stored deal, read back from its entries: for a GET, a proof, or a reply that is owed again."""
 
+from fairdeal.protocol.proof import Proof
+from collections.abc import Collection
 from functools import cached_property
-from typing import cast
+from typing import Any
 
 import orjson
 
 from fairdeal.errors import NotFound, Refusal, UnsafeToServe, Violation
 from fairdeal.protocol.chain import Chain
 from fairdeal.protocol.entries import ENDED
-from fairdeal.protocol.proof import FORMAT, LogEvidence, Proof
-from fairdeal.protocol.receipt import Receipt
-from fairdeal.protocol.v1.entries import Commit
+from fairdeal.protocol.proof import FORMAT, LogEvidence
+from fairdeal.protocol.v1.hidden import Opening
 from fairdeal.protocol.v1.history import History
 from fairdeal.protocol.v1.replay import Replay
 from fairdeal.server.node import Node
-from fairdeal.server.storage import deals, log
+from fairdeal.server.storage import deals, log, players
 from fairdeal.server.storage.rows import DealRow
 from fairdeal.tlog import merkle
 from fairdeal.verifier.checks import Verdict
 
-from .deal import Deal, unseal
-from .replies import DealReply, DrawnCard, drawn_cards, reply
+from .deal import Deal, DrawnCard, unseal
+from .replies import DealReply, reply
+from .rotations import Rotations, rotations_up_to
+from .v1.deal import DirectedDeal
 
 
 def no_such_deal() -> Refusal:
     return NotFound("deal_not_found", "there is no deal with this id")
 
 
-class Record:
+class StoredDeal:
     def __init__(self, node: Node, row: DealRow) -> None:
         self._node, self.row = node, row
         # The deal may have moved on since its row was read.
         self._stored = node.database.read(log.entries_of, row.idx)[: row.step + 1]
         self._head = node.checked_head()
-        keys = {key.id: key.key for key in node.database.read(log.keys)}
+        self._keys = {key.id: key.key for key in node.database.read(log.keys)}
         try:
-            self.receipts = [
-                Receipt(
-                    entry=orjson.loads(entry.body), key=keys[entry.key_id], signature=entry.signature.hex()
-                )
-                for entry in self._stored
+            self._entries: list[Any] = [orjson.loads(stored.body) for stored in self._stored]
+            self.receipts: list[Any] = [
+                {"entry": entry, "key": self._keys[stored.key_id], "signature": stored.signature.hex()}
+                for entry, stored in zip(self._entries, self._stored, strict=True)
             ]
-            self._entries = [receipt["entry"] for receipt in self.receipts]
-            self._published = cast(str | None, self._entries[row.step].get("server_seed"))
+            self._published_seed: str | None = self._entries[row.step].get("server_seed")
         except (ValueError, LookupError):
             raise _damaged() from None
 
     @classmethod
-    def find(cls, node: Node, deal: str, account: str | None = None) -> "Record":
-        """With an account, another's deal is not found."""
+    def find(cls, node: Node, deal: str, account: str | None = None) -> "StoredDeal":
+        """With an account, another account's deal is not found."""
         row = node.database.read(deals.by_id, [deal]).get(deal)
         if row is None or account not in (None, row.account):
-            node.checked_head()  # a restored database must not deny a deal that it has lost
+            node.checked_head()  # A restored database must not deny a deal that it has lost.
             raise no_such_deal()
         return cls(node, row)
 
     @cached_property
     def seed(self) -> str:
-        return self._published or cast(str, unseal(self.row, self._node.keyring)["seed"])
+        """The server seed, which may still be secret."""
+        return self._published_seed or str(unseal(self.row, self._node.keyring)["seed"])
 
     def view(self, base_url: str, *, as_dealer: bool) -> DealReply:
-        """The whole deal. Only its own dealer is told a face that is not public."""
+        """The whole deal. Only its own dealer is told a face that is not public, or who played."""
         history = self.history
-        faces = history.faces if as_dealer or history.published_seed else history.shown
-        view = reply(
-            Deal(self.row, history.replay, Chain(self.row.id, self.row.step)), [], self.receipts, base_url
-        )
-        view["piles"] = history.piles(faces)
+        deal = DirectedDeal(self.row, Chain(self.row.id, self.row.step), history.replay)
+        view = reply(deal, [], self.receipts, self._rotations(self.receipts[-1]["key"]), base_url)
+        view["piles"] = history.piles(history.faces if as_dealer or deal.published_seed else history.shown)
+        if as_dealer:
+            seated = self._node.database.read(players.of_deals, [self.row.idx]).get(self.row.idx, [])
+            view["reference"] = self.row.reference
+            view["players"] = [{"seat": seat, "player": player} for seat, player in seated]
         return view
 
     def replies(self, requests: dict[int, int], base_url: str) -> dict[int, DealReply]:
-        """The replies to past requests, in one replay. Each is given by its first step, and its last."""
-        replay = Replay.begin(cast(Commit, self._entries[0]), self.seed)
-        deal, found = Deal(self.row, replay, Chain(self.row.id, 0)), {}
+        """The replies to past requests, in one replay. `requests` maps each one's first step to its last."""
+        deal, found = self._begin(), {}
         for first, last in sorted(requests.items()):
             drawn: list[DrawnCard] = []
             for entry in self._entries[deal.chain.step + 1 : last + 1]:
-                movements = replay.apply(entry)
-                deal.chain.step += 1
-                if entry["type"] == "draw" and entry["step"] >= first:
-                    drawn += drawn_cards(deal, movements)
-            found[first] = reply(deal, drawn, self.receipts[first : last + 1], base_url)
+                cards = deal.apply(entry)
+                deal.chain.step = entry["step"]
+                if entry["step"] >= first:
+                    drawn += cards
+            receipts = self.receipts[first : last + 1]
+            found[first] = reply(deal, drawn, receipts, self._rotations(receipts[-1]["key"]), base_url)
         return found
 
-    def proof(self, seat: str | None = None) -> Proof:
-        if seat is not None and seat not in self.history.state.ever_seated:
-            raise NotFound("seat_not_found", "this deal has had no seat of that name")
-        opened: set[int] = set()
-        if self.row.reveal == "cards":
-            opened = self.history.shown.keys() | (self.history.ever_in(seat) if seat else set())
-        return {
+    def proof(self, *seats: str) -> Proof:
+        """The public proof. With seats, it also opens every card that ever reached one of them."""
+        for seat in seats:
+            self._check_seat(seat)
+        proof: Proof = {
             "format": FORMAT,
             "receipts": self.receipts,
-            "openings": [self.history.replay.opening(position) for position in sorted(opened)],
+            "openings": self._openings(seats),
             "server_seed": None,
             "log": self._log_evidence() if self.row.status in ENDED else None,
         }
+        rotations = self._rotations(self._head.key)
+        if rotations:
+            proof["rotations"] = rotations  # type: ignore[typeddict-unknown-key]
+        return proof
 
     def stored_deck_matches(self, verdict: Verdict) -> bool | None:
-        if not self._published:
+        """Whether the deck in the row is the one that the verdict replayed; None while the seed is secret."""
+        if not self._published_seed:
             return None
         replayed = verdict["deck"] and orjson.dumps(verdict["deck"]).decode()
         return verdict["verdict"] != "failed" and self.row.deck == replayed
@@ -109,6 +116,24 @@ class Record:
             return History(self._entries, self.seed)
         except Violation:
             raise _damaged() from None
+
+    def _begin(self) -> Deal:
+        return DirectedDeal(self.row, Chain(self.row.id, 0), Replay.begin(self._entries[0], self.seed))
+
+    def _check_seat(self, name: str) -> None:
+        seated = any(seat["seat"] == name for entry in self._entries for seat in entry.get("seats", ()))
+        if not seated and name not in self._node.database.read(deals.absent_seats, self.row.idx):
+            raise NotFound("seat_not_found", "this deal has had no seat of that name")
+
+    def _openings(self, seats: Collection[str]) -> list[Opening]:
+        if self.row.reveal != "cards":
+            return []
+        history = self.history
+        opened = set(history.shown).union(*map(history.ever_in, seats))
+        return [history.replay.opening(position) for position in sorted(opened)]
+
+    def _rotations(self, key: str) -> Rotations:
+        return self._node.database.read(rotations_up_to, key) if len(self._keys) > 1 else []
 
     def _log_evidence(self) -> LogEvidence:
         paths = [merkle.inclusion_spans(entry.idx, self._head.tree.size) for entry in self._stored]
@@ -122,6 +147,9 @@ class Record:
                 for entry, path in zip(self._stored, paths, strict=True)
             ],
         }
+
+
+Record = StoredDeal
 
 
 def _damaged() -> UnsafeToServe:

@@ -1,6 +1,6 @@
 """What a backend is told of a deal."""
 
-from typing import NotRequired
+from typing import Any, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -8,18 +8,15 @@ from fairdeal import clock
 from fairdeal.protocol.entries import Status
 from fairdeal.protocol.receipt import Receipt
 from fairdeal.protocol.v1.entries import Reveal
-from fairdeal.protocol.v1.hidden import Opening
 from fairdeal.protocol.v1.history import Card
-from fairdeal.protocol.v1.rules import Movement
 
-from .deal import Deal
+from .deal import Deal, DrawnCard
+from .rotations import Rotations
 
 
-class DrawnCard(TypedDict):
-    position: int
-    to: str
-    face: str
-    opening: NotRequired[Opening]
+class DealPlayer(TypedDict):
+    seat: str
+    player: str
 
 
 class DealReply(TypedDict):
@@ -34,38 +31,40 @@ class DealReply(TypedDict):
     server_seed: str | None
     remaining: int
     deck: list[str] | None
-    piles: NotRequired[dict[str, list[Card]]]
+    game: dict[str, Any] | None
     drawn: list[DrawnCard]
     receipts: list[Receipt]
     verify_url: str
+    rotations: NotRequired[list[dict[str, Any]]]
+
+    # Only the GET has these.
+    piles: NotRequired[dict[str, list[Card]]]
+    reference: NotRequired[str | None]
+    players: NotRequired[list[DealPlayer]]
 
 
-def drawn_cards(deal: Deal, movements: list[Movement]) -> list[DrawnCard]:
-    faces = deal.replay.faces_at(position for position, _ in movements)
-    cards = [
-        DrawnCard(position=p, to=to or "", face=face) for (p, to), face in zip(movements, faces, strict=True)
-    ]
-    if deal.replay.deck_root:
-        for card in cards:
-            card["opening"] = deal.replay.opening(card["position"])
-    return cards
-
-
-def reply(deal: Deal, drawn: list[DrawnCard], receipts: list[Receipt], base_url: str) -> DealReply:
+def reply(
+    deal: Deal, drawn: list[DrawnCard], receipts: list[Any], rotations: Rotations, base_url: str
+) -> DealReply:
+    """`rotations` go with every reply, since the key may change between any two steps of a deal."""
     row = deal.row
-    return {
+    fields: DealReply = {
         "id": row.id,
-        "status": deal.replay.state.status,
+        "status": deal.status,
         "step": deal.chain.step,
         "reveal": row.reveal,
         "table": row.table_name,
         "number": row.number,
         "expires": clock.to_text(row.expires),
         "server_seed_hash": row.server_seed_hash,
-        "server_seed": deal.replay.published_seed,
-        "remaining": deal.replay.state.remaining,
-        "deck": deal.replay.shuffled_deck() if deal.replay.published_seed else None,
+        "server_seed": deal.published_seed,
+        "remaining": deal.remaining,
+        "deck": deal.published_deck(),
+        "game": deal.game_view(),
         "drawn": drawn,
         "receipts": receipts,
         "verify_url": f"{base_url}/verify?deal={row.id}",
     }
+    if rotations:
+        fields["rotations"] = rotations
+    return fields

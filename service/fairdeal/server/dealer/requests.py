@@ -1,15 +1,26 @@
 """What a backend may ask for, and the reading of it. Nothing here depends on a deal's state."""
 
+import json
 from typing import Annotated, Any, Literal, NamedTuple, NotRequired, Required
 
 from pydantic import AfterValidator, Discriminator, Field, Tag, TypeAdapter
 from typing_extensions import TypedDict
 
-from fairdeal.encoding import MAX_NUMBER, quoted
+from fairdeal.encoding import MAX_NUMBER, quoted, sha256
 from fairdeal.errors import InvalidRequest, Unreadable
 from fairdeal.games.decks import DECKS
 from fairdeal.protocol.seats import MAX_SEATS
-from fairdeal.protocol.shapes import ClientSeed, Hash, Label, List, Number, conform, exact
+from fairdeal.protocol.shapes import (
+    ClientSeed,
+    Hash,
+    Label,
+    List,
+    Number,
+    Signature,
+    check_distinct,
+    conform,
+    exact,
+)
 from fairdeal.protocol.v1.entries import Portion, Reveal
 from fairdeal.protocol.v1.plans import PLANS
 from fairdeal.protocol.v1.rules import MAX_CARDS
@@ -17,7 +28,7 @@ from fairdeal.protocol.v1.rules import MAX_CARDS
 DEFAULT_TTL = 3600
 MAX_TTL = 7 * 24 * 3600
 MAX_BATCH = 256
-MAX_CARDS_A_BATCH = 16_384  # each may bring an opening of 2 kB to the reply
+MAX_CARDS_A_BATCH = 16_384  # Each may bring an opening of 2 kB to the reply.
 
 # The reasons of the service's own voids. No dealer may hide one among them.
 EXPIRED, RECOVERED = "expired", "recovered"
@@ -36,7 +47,7 @@ _NAME_OR_LIST = Discriminator(lambda value: "<name>" if isinstance(value, str) e
 _FITS_A_DECK = Field(max_length=MAX_CARDS)
 
 Count = Annotated[int, Field(ge=1, le=MAX_NUMBER)]
-Identifier = ClientSeed  # a backend's own id for a player or a hand: the same 256 bytes of text
+Identifier = ClientSeed  # A backend's own id for a player or a hand has the same limits.
 Portions = Annotated[List[Portion], _FITS_A_DECK]
 Positions = Annotated[List[Number], _FITS_A_DECK]
 DeckChoice = Annotated[
@@ -49,30 +60,60 @@ PlanChoice = Annotated[
     | Annotated[Portions, Tag("<list>")],
     _NAME_OR_LIST,
 ]
+ShowChoice = Annotated[
+    Annotated[bool, Tag("<all>")] | Annotated[List[Label], _FITS_A_DECK, Tag("<piles>")],
+    Discriminator(lambda value: "<piles>" if isinstance(value, list) else "<all>"),
+]
 
 
 @exact
 class SeatRequest(TypedDict):
+    """An absent seat gives no seed, and a named plan still deals to it."""
+
     seat: Label
     seed_hash: NotRequired[Hash | None]
+    absent: NotRequired[bool]
 
+
+LONE_SEAT = [SeatRequest(seat="player")]
 
 Seats = Annotated[List[SeatRequest], Field(max_length=MAX_SEATS)]
 Players = Annotated[dict[Label, Identifier], Field(max_length=MAX_SEATS)]
 
 
 @exact
-class CreateRequest(TypedDict, total=False):
-    deck: DeckChoice
+class _Terms(TypedDict, total=False):
     copies: Annotated[int, Field(json_schema_extra={"minimum": 1, "maximum": MAX_CARDS})]
-    reveal: Reveal
     table: Label | None
     seats: Seats
-    plan: PlanChoice
     ttl: Annotated[int, Field(ge=1, le=MAX_TTL)]
     reference: Identifier | None
     players: Players
     context: Hash | None
+
+
+class CreateRequest(_Terms, total=False):
+    deck: DeckChoice
+    reveal: Reveal
+    plan: PlanChoice
+
+
+@exact
+class BetRequest(TypedDict, total=False):
+    """`seat` defaults to the lone seat, and `on` to `main`."""
+
+    seat: Label
+    on: Label
+    amount: Required[Number]
+
+
+class CreateGameRequest(_Terms, total=False):
+    """`rules` has those that differ from the defaults, which /v1/games lists."""
+
+    game: Required[Label]
+    rules: dict[str, Any]
+    bets: Annotated[List[BetRequest], _FITS_A_DECK]
+    unit: Label | None
 
 
 @exact
@@ -83,11 +124,11 @@ class StepRequest(TypedDict, total=False):
 
 @exact
 class Cards(TypedDict, total=False):
-    """Give `moves`, or `count` for the plan's next cards."""
+    """Give `moves`, or `count` for the plan's next cards. `show` is true, or names the piles to show."""
 
     moves: Portions
     count: Count
-    show: bool
+    show: ShowChoice
 
 
 class DrawRequest(Cards, StepRequest):
@@ -101,6 +142,15 @@ class ShuffleRequest(StepRequest, total=False):
     seeds: Annotated[dict[Label, ClientSeed], Field(max_length=MAX_SEATS)]
     draw: Cards
     close: bool
+
+
+class DecideRequest(StepRequest, total=False):
+    """Give `choice`, with the player's `signature` if their seed is a key; or `timeout`."""
+
+    choice: Label
+    signature: Signature | None
+    timeout: bool
+    seat: Label | None
 
 
 class MoveRequest(StepRequest):
@@ -130,6 +180,7 @@ class VoidRequest(StepRequest):
 class BatchItem(TypedDict):
     path: str
     body: NotRequired[Any]
+    idempotency_key: NotRequired[str | None]
 
 
 @exact
@@ -137,11 +188,16 @@ class BatchRequest(TypedDict):
     requests: Annotated[List[BatchItem], Field(max_length=MAX_BATCH)]
 
 
-Action = Literal["create", "shuffle", "draw", "move", "show", "rounds", "close", "void"]
+# `expire` is the service's own, and no route offers it.
+Action = Literal["create", "shuffle", "decide", "draw", "move", "show", "rounds", "close", "void", "expire"]
+
+ANY_CREATE = CreateRequest | CreateGameRequest
+_CREATE_GAME = TypeAdapter(CreateGameRequest)
 
 SHAPES: dict[Action, TypeAdapter[Any]] = {
     "create": TypeAdapter(CreateRequest),
     "shuffle": TypeAdapter(ShuffleRequest),
+    "decide": TypeAdapter(DecideRequest),
     "draw": TypeAdapter(DrawRequest),
     "move": TypeAdapter(MoveRequest),
     "show": TypeAdapter(ShowRequest),
@@ -157,28 +213,54 @@ _ALTERNATIVES = {
 }
 
 
+class IdempotencyKey(NamedTuple):
+    """Hashes of a caller's key, and of the request that it came with. Both are scoped to the account."""
+
+    digest: bytes
+    fingerprint: bytes
+
+    @classmethod
+    def of(cls, account: str, key: str, path: str, body: object) -> "IdempotencyKey":
+        if not (1 <= len(key) <= 255 and key.isascii()):
+            raise _invalid("Idempotency-Key must have 1 to 255 ASCII characters")
+        scoped = f"{account}\n{key}\n".encode()
+        request = json.dumps([path, body], sort_keys=True).encode()
+        return cls(sha256(scoped)[:16], sha256(scoped + request)[:16])
+
+
 class Write(NamedTuple):
+    """One request to create or change a deal, alone or as an item of a batch."""
+
     action: Action
-    deal: str | None  # None for `create`
+    deal: str | None  # None for `create`.
     body: Any
+    key: IdempotencyKey | None = None
+
+    @property
+    def path(self) -> str:
+        return "/v1/deals" if self.deal is None else f"/v1/deals/{self.deal}/{self.action}"
 
 
 def read_write(action: Action, deal: str | None, body: object) -> Write:
-    if action in ("create", "rounds") and isinstance(body, dict) and body.keys() & {"client_seed", "seeds"}:
+    """Check all that can be checked without the deal. Raises InvalidRequest."""
+    fields = set(body) if isinstance(body, dict) else set()
+    if action in ("create", "rounds") and fields & {"client_seed", "seeds"}:
         detail = (
             "a client seed goes to /shuffle, after the commitment, or the server could suit its seed to it"
         )
         raise InvalidRequest("seed_too_early", detail)
-    request = read(SHAPES[action], body)
+    request = read(_shape_of_create(fields) if action == "create" else SHAPES[action], body)
     if action in _ALTERNATIVES:
         _check_one_of(_ALTERNATIVES[action], request, "the body")
+    if action == "decide":
+        _check_decision(request)
     if "draw" in request:
         _check_one_of(_ALTERNATIVES["draw"], request["draw"], "draw")
+    if action in ("create", "rounds"):
+        _check_seats(request.get("seats", LONE_SEAT), request.get("players", {}))
     if request.get("reason") in (EXPIRED, RECOVERED):
-        raise InvalidRequest(
-            "invalid_request", f"reason must not be {request['reason']}, which is the service's"
-        )
-    if not 1 <= request.get("copies", 1) <= MAX_CARDS:
+        raise _invalid(f"reason must not be {request['reason']}, which is the service's")
+    if "game" not in request and not 1 <= request.get("copies", 1) <= MAX_CARDS:
         raise InvalidRequest("deck_size", f"copies must be at least 1, and make at most {MAX_CARDS} cards")
     return Write(action, deal, request)
 
@@ -187,9 +269,46 @@ def read(shape: TypeAdapter[Any], body: object) -> Any:
     try:
         return conform(shape, body, "the body")
     except Unreadable as error:
-        raise InvalidRequest("invalid_request", str(error)) from None
+        raise _invalid(str(error)) from None
+
+
+def _shape_of_create(fields: set[str]) -> TypeAdapter[Any]:
+    if "game" in fields:
+        misplaced = fields & {"deck", "plan", "reveal"}
+        if misplaced:
+            raise _invalid(f"{min(misplaced)} cannot be given with game, whose rules decide it")
+        return _CREATE_GAME
+    misplaced = fields & {"rules", "bets", "unit"}
+    if misplaced:
+        raise _invalid(f"{min(misplaced)} is for a refereed game; name one in game")
+    return SHAPES["create"]
+
+
+def _check_decision(request: DecideRequest) -> None:
+    if ("choice" in request) == request.get("timeout", False):
+        raise _invalid("the body must have either choice, or timeout: true")
+    if request.get("timeout") and request.get("signature"):
+        raise _invalid("a timeout has no signature")
+
+
+def _check_seats(seats: list[SeatRequest], players: dict[str, str]) -> None:
+    """The protocol's rules check the seats that an entry lists. This checks what they will not see."""
+    names = [seat["seat"] for seat in seats]
+    check_distinct("seats", names)
+    if all(seat.get("absent") for seat in seats):
+        raise _invalid("every seat is absent, and a shuffle needs a client seed from at least one")
+    for seat in seats:
+        if seat.get("absent") and seat.get("seed_hash"):
+            raise _invalid(f"the seat {quoted(seat['seat'])} is absent, so it has no seed_hash")
+    strangers = players.keys() - names
+    if strangers:
+        raise InvalidRequest("unknown_seat", f"players names {quoted(min(strangers))}, which is not in seats")
+
+
+def _invalid(detail: str) -> InvalidRequest:
+    return InvalidRequest("invalid_request", detail)
 
 
 def _check_one_of(fields: tuple[str, str], request: dict[str, Any], name: str) -> None:
     if (fields[0] in request) == (fields[1] in request):
-        raise InvalidRequest("invalid_request", f"{name} must have exactly one of {' and '.join(fields)}")
+        raise _invalid(f"{name} must have exactly one of {' and '.join(fields)}")

@@ -1,172 +1,126 @@
-"""One request's steps in one deal: each is put to the rules, and only then signed."""
+"""One write's steps in one deal. Each entry is put to the protocol's rules, and only then signed."""
 
 import secrets
-from itertools import groupby
-from typing import Any, cast
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
 
 import orjson
 
 from fairdeal import clock
 from fairdeal.encoding import quoted
-from fairdeal.errors import BrokenRule, NotAllowedNow
-from fairdeal.games.decks import DECKS
-from fairdeal.protocol.chain import Chain
+from fairdeal.errors import InvalidRequest, WrongState
 from fairdeal.protocol.entries import ENDED
-from fairdeal.protocol.receipt import Receipt
 from fairdeal.protocol.seats import Seat, check_seeds
 from fairdeal.protocol.shuffle import seed_hash
-from fairdeal.protocol.v1.entries import Commit, Deck, Entry, Portion, deck_size
-from fairdeal.protocol.v1.hidden import HiddenDeck
-from fairdeal.protocol.v1.plans import PLANS
-from fairdeal.protocol.v1.replay import Replay
-from fairdeal.protocol.v1.rules import Movement, check_deck_size
 from fairdeal.server.node import ActiveKey
 from fairdeal.server.storage.rows import SignedEntry
 
-from . import requests
-from .deal import Deal, new_row
-from .replies import DrawnCard, drawn_cards
+from .deal import Deal, DrawnCard, Fields
+from .requests import DEFAULT_TTL, LONE_SEAT, SeatRequest, ShuffleRequest
 
-# So that no deal can be padded until verifiers refuse its proof as too large.
+D = TypeVar("D", bound=Deal, covariant=True)
+
+# With this limit, no deal can be padded until verifiers refuse its proof as too large.
 MAX_DEAL_BYTES = 4 * 2**20
 
 
-class Steps:
-    deal: Deal
+@dataclass(frozen=True, slots=True)
+class Author:
+    """Who makes a write's entries, when, and under which key."""
 
-    def __init__(self, active_key: ActiveKey, by: str, time: int, context: str | None = None) -> None:
-        self._active_key, self._time = active_key, time
-        self._common = {"v": 1, "by": by, "time": clock.to_text(time), "context": context}
+    key: ActiveKey
+    account: str
+    time: int
+    context: str | None
+
+    def fields(self) -> Fields:
+        return {"by": self.account, "time": clock.to_text(self.time), "context": self.context}
+
+
+class Steps(Generic[D]):
+    """The entries that one write adds to a deal, their receipts, and the cards that they draw."""
+
+    version: int
+
+    def __init__(self, author: Author, deal: D) -> None:
+        self.author, self.deal = author, deal
         self.entries: list[SignedEntry] = []
-        self.receipts: list[Receipt] = []
+        self.receipts: list[Any] = []
         self.drawn: list[DrawnCard] = []
 
-    def create(self, request: requests.CreateRequest, number: int | None) -> None:
-        cards = request.get("deck", "standard")
-        deck = Deck(
-            cards=list(DECKS[cards]) if isinstance(cards, str) else cards, copies=request.get("copies", 1)
-        )
-        check_deck_size(deck)
-        seed, reveal = secrets.token_hex(32), request.get("reveal", "seed")
-        seats = _seats(
-            request.get("seats", [requests.SeatRequest(seat="player")]), request.get("players", {})
-        )
-        commit = {
-            **self._common,
-            "type": "commit",
-            "deal": secrets.token_hex(16),
-            "step": 0,
-            "prev": None,
-            "reveal": reveal,
-            "deck": deck,
-            "server_seed_hash": seed_hash(seed),
-            "deck_root": HiddenDeck(seed, deck_size(deck)).root.hex() if reveal == "cards" else None,
-            "table": request.get("table"),
-            "number": number,
-            "expires": clock.to_text(self._time + 1000 * request.get("ttl", requests.DEFAULT_TTL)),
-            "seats": seats,
-            "plan": _plan(request.get("plan", []), seats),
-        }
-        self.deal = Deal(
-            new_row(cast(Commit, commit), request.get("reference")),
-            Replay.begin(cast(Commit, commit), seed),
-            Chain(cast(Commit, commit)["deal"]),
-        )
-        self._sign(cast(Commit, commit))
+    def add(self, **fields: Any) -> None:
+        """Add the deal's next entry, or raise Refusal."""
+        entry = self.next_entry(**fields)
+        self.drawn += self.deal.apply(entry)
+        self.sign(entry)
 
-    def shuffle(self, request: requests.ShuffleRequest) -> None:
-        state = self.deal.replay.state
-        state.check_unshuffled()
-        names = [seat["seat"] for seat in state.seats]
-        if "client_seed" in request and len(names) > 1:
-            raise BrokenRule("seed_count", f"this round has {len(names)} seats; send seeds, by seat")
-        given = request["seeds"] if "seeds" in request else {names[0]: request["client_seed"]}
-        if strangers := given.keys() - names:
-            raise BrokenRule("seed_count", f"seeds names {quoted(min(strangers))}, no seat of this round")
-        if silent := [name for name in names if name not in given]:
-            remedy = "void the deal" if state.rounds == 1 else "open a round without that seat"
-            raise BrokenRule(
-                "seed_count", f"seeds has none for {quoted(silent[0])}; wait for it, or {remedy}"
-            )
-        seeds = [given[name] for name in names]
-        check_seeds(state.seats, seeds)
-        self._take(type="shuffle", seeds=seeds)
-        if "draw" in request:
-            self.draw(request["draw"])
-        if request.get("close"):
-            self.close(request)
+    def next_entry(self, **fields: Any) -> Any:
+        chain = self.deal.chain
+        link = {"deal": chain.deal, "step": chain.step + 1, "prev": chain.last_hash}
+        return {"v": self.version, **self.author.fields(), **link, **fields}
 
-    def draw(self, request: requests.Cards) -> None:
-        moves = request["moves"] if "moves" in request else self._next_planned(request["count"])
-        self.drawn = drawn_cards(self.deal, self._take(type="draw", moves=moves))
-        if request.get("show"):
-            self.show({"positions": [card["position"] for card in self.drawn]})
-
-    def move(self, request: requests.MoveRequest) -> None:
-        self._take(type="move", positions=request["positions"], to=request["to"])
-
-    def show(self, request: requests.ShowRequest) -> None:
-        state = self.deal.replay.state
-        state.check_dealing()
-        if "positions" in request:
-            state.check_held(positions := request["positions"])
-        elif not (positions := [p for p in state.piles.get(request["pile"], ()) if p not in state.shown]):
-            raise NotAllowedNow(
-                "nothing_to_show", f"the pile {quoted(request['pile'])} has no card that is not shown"
-            )
-        cards = zip(positions, self.deal.replay.faces_at(positions), strict=True)
-        self._take(type="show", cards=[{"position": position, "face": face} for position, face in cards])
-
-    def rounds(self, request: requests.RoundRequest) -> None:
-        seats = _seats(request["seats"], request.get("players", {}))
-        plan = _plan(request.get("plan", []), seats)
-        self._take(type="round", seats=seats, plan=plan, take_back=request.get("take_back", []))
-        # The protocol allows a plan that names an absent seat, but no draw could ever follow it.
-        self.deal.replay.state.check_may_receive({portion["to"] for portion in plan})
-
-    def close(self, _: requests.StepRequest) -> None:
-        self._take(
-            type="close",
-            server_seed=self.deal.replay.server_seed if self.deal.replay.state.reveal == "seed" else None,
-        )
-
-    def void(self, request: requests.VoidRequest) -> None:
-        seed = self.deal.replay.server_seed if self.deal.replay.state.ending_reveals_seed else None
-        self._take(type="void", reason=request["reason"], server_seed=seed)
-
-    def _next_planned(self, count: int) -> list[Portion]:
-        state = self.deal.replay.state
-        state.check_dealing()
-        state.check_stock(count)
-        if count > len(state.plan):
-            detail = f"count asks for {count} cards, and the plan has {len(state.plan)} left; use moves"
-            raise NotAllowedNow("plan_exhausted", detail)
-        return [{"to": pile, "count": len(list(run))} for pile, run in groupby(state.plan[:count])]
-
-    def _take(self, **fields: Any) -> list[Movement]:
-        deal = self.deal
-        link = {"deal": deal.row.id, "step": deal.chain.step + 1, "prev": deal.chain.last_hash}
-        entry = cast(Entry, {**self._common, **link, **fields})
-        movements = deal.replay.apply(entry)
-        self._sign(entry)
-        return movements
-
-    def _sign(self, entry: Entry) -> None:
-        signed = self._active_key.sign(entry, self._time)
+    def sign(self, entry: Any) -> None:
+        """Sign an entry that the rules have allowed."""
+        key = self.author.key
+        signed = key.sign(entry, self.author.time)
+        if self.deal.status not in ENDED:
+            self.check_room(signed.body)
         self.deal.chain.append(entry, signed.body)
-        if self.deal.chain.size > MAX_DEAL_BYTES and self.deal.replay.state.status not in ENDED:
-            raise NotAllowedNow("size_limit", f"a deal's entries have at most {MAX_DEAL_BYTES} bytes; end it")
         self.entries.append(signed)
-        # From its bytes, as a repeated reply will have it.
-        key, signature = self._active_key.signer.key.text, signed.signature.hex()
-        self.receipts.append(Receipt(entry=orjson.loads(signed.body), key=key, signature=signature))
+        # The receipt is read back from the signed bytes, so that a repeated reply is the same to the byte.
+        self.receipts.append(
+            {
+                "entry": orjson.loads(signed.body),
+                "key": key.signer.key.text,
+                "signature": signed.signature.hex(),
+            }
+        )
+
+    def check_room(self, body: bytes) -> None:
+        if self.deal.chain.size + len(body) > MAX_DEAL_BYTES:
+            raise WrongState("size_limit", f"a deal's entries have at most {MAX_DEAL_BYTES} bytes; end it")
 
 
-def _seats(requested: list[requests.SeatRequest], players: dict[str, str]) -> list[Seat]:
-    if strangers := players.keys() - {seat["seat"] for seat in requested}:
-        raise BrokenRule("unknown_seat", f"players names {quoted(min(strangers))}, which is not in seats")
-    return [{"seat": seat["seat"], "seed_hash": seat.get("seed_hash")} for seat in requested]
+def new_commit(author: Author, request: Mapping[str, Any], number: int | None) -> tuple[Fields, str]:
+    """The fields that a commit has in both versions, and its fresh server seed."""
+    server_seed = secrets.token_hex(32)
+    commit = {
+        **author.fields(),
+        "type": "commit",
+        "deal": secrets.token_hex(16),
+        "step": 0,
+        "prev": None,
+        "server_seed_hash": seed_hash(server_seed),
+        "table": request.get("table"),
+        "number": number,
+        "expires": clock.to_text(author.time + 1000 * request.get("ttl", DEFAULT_TTL)),
+        "seats": present_seats(request.get("seats", LONE_SEAT)),
+    }
+    return commit, server_seed
 
 
-def _plan(choice: str | list[Portion], seats: list[Seat]) -> list[Portion]:
-    return PLANS[choice]([seat["seat"] for seat in seats]) if isinstance(choice, str) else choice
+def present_seats(requested: Sequence[SeatRequest]) -> list[Seat]:
+    """The seats as an entry lists them. An absent one gives no seed, so it is left out."""
+    return [
+        Seat(seat=seat["seat"], seed_hash=seat.get("seed_hash"))
+        for seat in requested
+        if not seat.get("absent")
+    ]
+
+
+def seeds_in_seat_order(request: ShuffleRequest, seats: Sequence[Seat], remedy: str) -> list[str]:
+    """One client seed for each seat, each matching its hash. `remedy` is what to do about a missing one."""
+    names = [seat["seat"] for seat in seats]
+    if "client_seed" in request and len(names) > 1:
+        raise InvalidRequest("seed_count", f"this round has {len(names)} seats; send seeds, by seat")
+    given = request["seeds"] if "seeds" in request else {names[0]: request["client_seed"]}
+    strangers = given.keys() - names
+    if strangers:
+        raise InvalidRequest("seed_count", f"seeds names {quoted(min(strangers))}, no seat of this round")
+    for name in names:
+        if name not in given:
+            raise InvalidRequest("seed_count", f"seeds has none for {quoted(name)}; wait for it, or {remedy}")
+    seeds = [given[name] for name in names]
+    check_seeds(seats, seeds)
+    return seeds

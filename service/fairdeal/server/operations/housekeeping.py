@@ -9,7 +9,7 @@ from fairdeal import clock
 from fairdeal.errors import Unavailable, UnsafeToServe
 from fairdeal.server.dealer.changes import ChangeBuilder
 from fairdeal.server.dealer.idempotency import KEPT_FOR
-from fairdeal.server.dealer.requests import EXPIRED, Write
+from fairdeal.server.dealer.requests import Write
 from fairdeal.server.node import SYSTEM, Node
 from fairdeal.server.storage import deals, log
 from fairdeal.server.storage.rows import Conflict
@@ -47,7 +47,7 @@ def expire_deals(node: Node) -> None:
         )
         for row in rows:
             try:
-                builder.add(Write("void", row.id, {"reason": EXPIRED}))
+                builder.add(Write("expire", row.id, {}))
             except UnsafeToServe as error:  # one damaged row must not keep the rest alive
                 _logger.error("the deal of entry %s cannot expire: %s", row.idx, error)
         with suppress(Conflict):  # another worker voided one first

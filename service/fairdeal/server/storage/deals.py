@@ -10,7 +10,7 @@ from .statements import Compiled
 
 _deals, _spent, _requests = tables.deals.c, tables.spent_hashes.c, tables.requests.c
 
-_ALL = select(tables.deals)
+_ALL = select(*(_deals[name] for name in DealRow._fields))
 _ONE = Compiled(_ALL.where(_deals.id == bindparam("id")))
 _BY_ID = _ALL.where(_deals.id.in_(bindparam("ids", expanding=True)))
 _LAST_NUMBER = select(func.max(_deals.number)).where(
@@ -19,12 +19,12 @@ _LAST_NUMBER = select(func.max(_deals.number)).where(
 _SPENT = select(_spent.hash).where(
     _spent.deal == bindparam("deal"), _spent.hash.in_(bindparam("hashes", expanding=True))
 )
-_REQUEST = select(tables.requests).where(_requests.key == bindparam("key"))
+_REQUESTS = select(tables.requests).where(_requests.key.in_(bindparam("keys", expanding=True)))
 
 
 def by_id(connection: Connection, ids: Collection[str]) -> dict[str, DealRow]:
-    possible = [id for id in ids if id.isascii() and id.isalnum()]  # a driver would choke on NUL
-    if len(possible) == 1:  # the usual case, without the cost of expanding a list
+    possible = [id for id in ids if id.isascii() and id.isalnum()]  # A driver would choke on NUL.
+    if len(possible) == 1:  # The usual case is spared the cost of expanding a list.
         found = _ONE.run(connection, id=possible[0])
     else:
         found = list(connection.execute(_BY_ID, {"ids": possible}).all())
@@ -59,9 +59,13 @@ def reseal(connection: Connection, resealed: list[tuple[DealRow, bytes]]) -> Non
         connection.execute(update(tables.deals).where(unmoved).values(sealed=sealed))
 
 
-def request(connection: Connection, key: bytes) -> RequestRow | None:
-    row = connection.execute(_REQUEST, {"key": key}).first()
-    return RequestRow._make(row) if row else None
+def absent_seats(connection: Connection, deal: int | None) -> set[str]:
+    absent = tables.absent_seats.c
+    return set(connection.scalars(select(absent.seat).where(absent.deal == deal)).all())
+
+
+def requests_by_key(connection: Connection, keys: list[bytes]) -> list[RequestRow]:
+    return list(map(RequestRow._make, connection.execute(_REQUESTS, {"keys": keys}).all()))
 
 
 def has_requests_before(connection: Connection, time: int) -> bool:

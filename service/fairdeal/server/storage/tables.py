@@ -108,6 +108,13 @@ deals = Table(
         "deals_by_number", "account", "table_name", "number", where="table_name IS NOT NULL", unique=True
     ),
     _partial("deals_by_game", "game", "created", "idx", where="game IS NOT NULL"),
+    _partial("long_deals", "created", "idx", where="updated - created > 300000"),
+    _partial("deals_with_abandoned_round", "created", "idx", where="abandoned > 0"),
+    _partial("deals_closed_undrawn", "created", "idx", where="status = 'closed' AND drawn = 0"),
+    _partial(
+        "deals_closed_plan_unfinished", "created", "idx", where="status = 'closed' AND plan_undrawn > 0"
+    ),
+    _partial("deals_with_timeout", "created", "idx", where="timeouts > 0"),
     _partial("deals_by_expiry", "expires", where="state IS NOT NULL"),
 )
 
@@ -187,4 +194,9 @@ leases = Table(
     Column("name", Text, primary_key=True),
     Column("holder", Text, nullable=False),
     Column("expires", BigInteger, nullable=False),
+)
+
+# The PostgreSQL timeline on which this log may be served. It has at most one row, and none on SQLite.
+accepted_timeline = Table(
+    "accepted_timeline", metadata, Column("timeline", Position, primary_key=True, autoincrement=False)
 )

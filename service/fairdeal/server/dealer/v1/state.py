@@ -1,40 +1,18 @@
-"""How a live deal is kept in its row, so that the next request need not replay its entries.
+"""The stored state of a live version 1 deal.
 
-`deals.state` holds the public part as JSON. `deals.sealed` holds the secret part, encrypted, with the
-public part as its associated data, so that neither can be changed or swapped alone.
-
-Every stored field is named here, and the state carries a version. A field added to `DealState` changes
-nothing on disk. To store one, add a version, and keep reading the older ones.
+Every stored field is named here, so a field added to `DealState` changes nothing on disk. To store
+another, raise `STATE_VERSION`, and have `read_state` bring the older versions up to it.
 """
 
-from typing import Any
-
-import orjson
-
-from fairdeal.errors import UnsafeToServe
-from fairdeal.protocol.chain import Chain
 from fairdeal.protocol.v1.replay import Replay
 from fairdeal.protocol.v1.rules import DealState
 from fairdeal.protocol.v1.stock import Stock
-
-VERSION = 1
-
-Fields = dict[str, Any]
+from fairdeal.server.dealer.deal import Fields
 
 
-def read_public(stored: bytes) -> Fields:
-    """The public part, in the form that `public_part` gives today, whichever release stored it."""
-    # Release 1.0.0 stored version 1 without naming it.
-    public: Fields = {"version": 1} | orjson.loads(stored)
-    if public["version"] != VERSION:
-        raise UnsafeToServe("a live deal was stored by a newer release; upgrade fairdeal on this node")
-    return public
-
-
-def public_part(replay: Replay, chain: Chain) -> Fields:
+def public_part(replay: Replay) -> Fields:
     state = replay.state
     return {
-        "version": VERSION,
         "rules": {
             "reveal": state.reveal,
             "remaining": state.remaining,
@@ -50,8 +28,6 @@ def public_part(replay: Replay, chain: Chain) -> Fields:
         },
         "deck": replay.deck,
         "deck_root": replay.deck_root,
-        "prev": chain.last_hash,
-        "logged": chain.size,
     }
 
 

@@ -1,0 +1,33 @@
+"""The rows of deals that this worker has just created. A shuffle usually follows at once, and needs one."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Sequence
+
+from fairdeal.server.storage.rows import DealRow
+
+from .requests import Write
+
+_MAX_ROWS = 1024
+_MAX_STATE_BYTES = 2048
+
+
+class NewDealCache:
+    """A row here is sealed, as in the database. It may be stale, which the writer finds out on commit."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._rows: OrderedDict[str, DealRow] = OrderedDict()
+
+    def keep(self, row: DealRow) -> None:
+        if row.step == 0 and len(row.state or b"") < _MAX_STATE_BYTES:
+            with self._lock:
+                self._rows[row.id] = row
+                if len(self._rows) > _MAX_ROWS:
+                    self._rows.popitem(last=False)
+
+    def take(self, writes: Sequence[Write], account: str) -> dict[str, DealRow]:
+        """Remove and return the rows that these writes name, of those that are the account's own."""
+        with self._lock:
+            rows = [self._rows.pop(write.deal, None) for write in writes if write.deal]
+        return {row.id: row for row in rows if row and row.account == account}
