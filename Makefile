@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench faults
+.PHONY: run demo test lint bench faults
 
 run: .venv/has-run
 	$(BIN)/fairdeal serve $(ARGS)
+
+demo: .venv/has-run
+	$(BIN)/python -m examples.casino $(ARGS)
 
 test: .venv/has-test
 	$(BIN)/pytest --numprocesses 3 --dist loadfile -m "not slow" $(ARGS)

@@ -13,7 +13,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 
 from fairdeal.errors import Overloaded, Refusal
 from fairdeal.server.node import ActiveKey, Node, tries

@@ -1,6 +1,5 @@
 """A stored deal, read back from its entries: for a GET, a proof, or a reply that is owed again."""
 
-from fairdeal.protocol.proof import Proof
 from collections.abc import Collection
 from functools import cached_property
 from typing import Any
@@ -10,7 +9,7 @@ import orjson
 from fairdeal.errors import NotFound, Refusal, UnsafeToServe, Violation
 from fairdeal.protocol.chain import Chain
 from fairdeal.protocol.entries import ENDED
-from fairdeal.protocol.proof import FORMAT, LogEvidence
+from fairdeal.protocol.proof import FORMAT, LogEvidence, Proof
 from fairdeal.protocol.v1.hidden import Opening
 from fairdeal.protocol.v1.history import History
 from fairdeal.protocol.v1.replay import Replay
