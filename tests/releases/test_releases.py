@@ -2,13 +2,17 @@
 
 import json
 import shutil
+from dataclasses import make_dataclass
 from pathlib import Path
 
 import pytest
+from alembic import command
+from alembic.config import Config
+from sqlalchemy import MetaData, create_engine, text
 
 import fairdeal
 from fairdeal import clock
-from tests.support.site import Site
+from fairdeal.protocol.v1.rules import DealState
 
 pytestmark = pytest.mark.parametrize("release", ["1.0.0"])
 
@@ -24,14 +28,35 @@ def facts(folder):
 
 
 @pytest.fixture
-def old_site(folder, facts, tmp_path, monkeypatch):
-    """As it was left, on the day that it was left, so that its live deal has not expired."""
+def old_site(bare_site, folder, facts, monkeypatch):
+    """As it was left, on the day that it was left, so that its live deals have not expired."""
     monkeypatch.setattr(clock, "now", lambda: facts["time"])
-    shutil.copytree(folder / "test-only-data", tmp_path / "data")
-    site = Site(tmp_path)
-    site.keys = facts["test_only_api_keys"]
-    assert site.run("migrate").exit_code == 0
-    return site
+    data = shutil.copytree(folder / "test-only-data", bare_site.folder / "data")
+    if bare_site.settings["database_url"]:
+        copy_to_postgres(data / "fairdeal.db", bare_site.settings["database_url"])
+    bare_site.keys = facts["test_only_api_keys"]
+    assert bare_site.run("migrate").exit_code == 0
+    return bare_site
+
+
+def copy_to_postgres(file, url):
+    """The same rows, under the release's own schema."""
+    source = create_engine(f"sqlite:///{file}")
+    target = create_engine(url.replace("postgresql:", "postgresql+psycopg:"))
+    with source.connect() as old, target.begin() as new:
+        config = Config(attributes={"connection": new})
+        config.set_main_option("script_location", str(Path(__file__).parents[2] / "migrations"))
+        command.upgrade(config, old.scalar(text("SELECT version_num FROM alembic_version")))
+        schema = MetaData()
+        schema.reflect(new, only=lambda name, _: name != "alembic_version")
+        new.execute(schema.tables["head"].delete())
+        for table in schema.tables.values():
+            rows = [row._asdict() for row in old.execute(table.select())]
+            if rows:
+                new.execute(table.insert(), rows)
+    source.dispose()
+    target.dispose()
+    file.unlink()
 
 
 def test_its_proofs_give_the_same_verdicts(folder, facts):
@@ -51,15 +76,28 @@ def test_its_deals_are_served_and_its_live_deal_goes_on(old_site, folder, facts)
     shoe, poker = facts["reply"], facts["verdicts"]["seat"]["deal"]
     with old_site.app() as api:
         saved = json.loads((folder / "proofs/seat.json").read_text())
-        assert api.get(f"/v1/deals/{poker}/seats/s1/proof") | {"log": None} == saved | {"log": None}
+        served = api.get(f"/v1/deals/{poker}/seats/s1/proof")
+        assert {name: served[name] for name in saved} | {"log": None} == saved | {"log": None}
         (found,) = api.get("/v1/audit/deals", "auditor", player="player-17")["items"]
         assert found["reference"] == "hand-1"
         assert api.create(table="t1")["number"] == 3
 
-        assert api.send("POST", f"/v1/deals/{shoe['id']}/shuffle", **facts["request"]).json() == shoe
+        repeated = api.send("POST", f"/v1/deals/{shoe['id']}/shuffle", **facts["request"]).json()
+        assert {name: repeated[name] for name in shoe} == shoe
         api.step(shoe, "draw", count=2, show=True)
         reused = api.send("POST", f"/v1/deals/{shoe['id']}/rounds", json={"seats": facts["spent_seats"]})
         assert reused.json()["code"] == "seed_hash_reused"
         api.step(shoe, "close")
         assert fairdeal.verify(api.proof(shoe))["verdict"] == "verified"
+    assert old_site.run("audit", "check").exit_code == 0
+
+
+def test_a_new_field_in_the_rules_state_changes_nothing_stored(old_site, facts, monkeypatch):
+    extended = make_dataclass("DealState", [("added", int, 7)], bases=(DealState,))
+    for module in ("protocol.v1.replay", "server.dealer.v1.state"):
+        monkeypatch.setattr(f"fairdeal.{module}.DealState", extended)
+    assert old_site.run("audit", "check").exit_code == 0
+    with old_site.app() as api:
+        api.step(facts["reply"], "draw", count=1)
+    assert not any(b"added" in state for (state,) in old_site.sql("SELECT state FROM deals") if state)
     assert old_site.run("audit", "check").exit_code == 0

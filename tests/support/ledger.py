@@ -8,6 +8,7 @@ from fairdeal.server.operations.housekeeping import save_checkpoint
 from fairdeal.server.storage import tables
 from fairdeal.tlog.merkle import leaf_hash
 from tests.support.api import TWO_CARDS, seated
+from tests.support.games import deal_game, play_out
 
 
 def deal_every_kind(api):
@@ -28,6 +29,8 @@ def deal_every_kind(api):
         api.step(deal, "shuffle", seeds=seeds, draw={"count": 1})
     api.step(deals["cards"], "close")
     api.step(deals["shoe"], "close")
+    deals["game"] = play_out(api, *deal_game(api, "video_poker", unit="chips"))
+    deals["live game"], _ = deal_game(api, "hilo")
     api.post(f"/v1/audit/deals/{deals['cards']['id']}/disclose", "auditor", reason="dispute 7")
     api_keys.revoke(api.node, api_keys.create(api.node, "temporary", "auditor"))
     save_checkpoint(api.node)

@@ -1,6 +1,6 @@
 """A whole version 1 deal, replayed with a record of its rounds and of what went where."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from typing_extensions import TypedDict
@@ -40,6 +40,14 @@ class PlayedRound:
     seeds: list[str] | None = None
     abandoned: bool = False
     arrivals: dict[str, list[int]] = field(default_factory=dict)
+
+
+def piles_of(state: DealState, faces: Mapping[int, str]) -> dict[str, list[Card]]:
+    """The cards in each pile. A card's face is None unless `faces` has its position."""
+    return {
+        pile: [{"position": position, "face": faces.get(position)} for position in positions]
+        for pile, positions in state.piles.items()
+    }
 
 
 class History:
@@ -85,10 +93,7 @@ class History:
         return deck_size(self.commit["deck"])
 
     def piles(self, faces: dict[int, str]) -> dict[str, list[Card]]:
-        return {
-            pile: [{"position": position, "face": faces.get(position)} for position in positions]
-            for pile, positions in self.state.piles.items()
-        }
+        return piles_of(self.state, faces)
 
     def ever_in(self, pile: str) -> set[int]:
         """The positions of all the cards that ever reached a pile."""

@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from fairdeal.encoding import quoted
 from fairdeal.errors import NotFound, Refusal
-from fairdeal.protocol.proof import Proof
+from fairdeal.protocol.proof import AnyProof
 from fairdeal.server.dealer import requests
 from fairdeal.server.dealer.idempotency import Outcome, key_reused
 from fairdeal.server.dealer.records import StoredDeal
@@ -85,8 +85,8 @@ def get_deal(caller: ApiKeyRow, id: str) -> DealReply:
     return deal.view(base_url(), as_dealer=as_dealer)
 
 
-@routes.get("/v1/deals/<id>/seats/<label:seat>/proof", DEALER, reply=Proof)
-def seat_proof(caller: ApiKeyRow, id: str, seat: str) -> object:
+@routes.get("/v1/deals/<id>/seats/<label:seat>/proof", DEALER, reply=AnyProof)
+def seat_proof(caller: ApiKeyRow, id: str, seat: str) -> AnyProof:
     """The proof with one seat's own cards opened too. Pass it to that player alone."""
     return StoredDeal.find(current_worker().node, id, caller.account).proof(seat)
 

@@ -12,8 +12,10 @@ from sqlalchemy import Connection
 
 from fairdeal.encoding import quoted
 from fairdeal.errors import UnsafeToServe, Violation, about
-from fairdeal.server.dealer.deal import new_row, read_state, unseal
+from fairdeal.protocol.v2.replay import Replay as GameReplay
+from fairdeal.server.dealer.deal import Deal, new_row, read_state, unseal
 from fairdeal.server.dealer.v1.deal import DirectedDeal
+from fairdeal.server.dealer.v2.deal import RefereedDeal
 from fairdeal.server.keys import Keyring, Secret
 from fairdeal.server.node import Node
 from fairdeal.server.storage import api_keys, inspection, log
@@ -123,16 +125,20 @@ class _Check:
         name = f"deal {deal.chain.deal}"
         with about(name):
             secret = self._unseal(row, deal.chain.deal, published_seed)
-        history = self._log.replay(deal, secret["seed"] if secret else published_seed)
-        terms = new_row(history.commit)._replace(idx=deal.idx)
-        replayed = DirectedDeal(terms, deal.chain, history.replay)
+        commit, replay = self._log.replay(deal, secret["seed"] if secret else published_seed)
+        terms = new_row(commit)._replace(idx=deal.idx)
+        replayed: Deal
+        if isinstance(replay, GameReplay):
+            replayed = RefereedDeal(terms, deal.chain, replay)
+        else:
+            replayed = DirectedDeal(terms, deal.chain, replay)
+            self._check_spent(deal, replay.state.spent_hashes)
         rebuilt = replayed.to_row(_NO_SECRET, deal.updated)
         _compare(name, row, rebuilt, (c for c in row._fields if c not in ("reference", "state", "sealed")))
         if not _same_state(row.state, rebuilt.state):
             raise Violation(f"{name}: its stored `state` is not what the log gives")
         if secret and secret != replayed.secret_state():
             raise Violation(f"{name}: its sealed cards are not those that its seed and entries give")
-        self._check_spent(deal, history.state.spent_hashes)
 
     def _unseal(self, row: DealRow, deal: str, published: str | None) -> Any:
         if not isinstance(row.sealed, type(None) if published else bytes):

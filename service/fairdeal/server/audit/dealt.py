@@ -23,5 +23,5 @@ def first_shuffles(node: Node) -> Iterator[FirstShuffle]:
         last = rows[-1].idx
         for row in rows:
             if row.status in ENDED and row.step > 1:
-                replay = StoredDeal(node, row).history.replay
-                yield FirstShuffle(replay.deck, row.reveal, replay.first_order())
+                deck, order = StoredDeal(node, row).replayed().first_shuffle()
+                yield FirstShuffle(deck, row.reveal, order)

@@ -16,6 +16,8 @@ from .requests import MAX_CARDS_A_BATCH, Write
 from .steps import Author, Steps
 from .v1.deal import DirectedDeal
 from .v1.steps import DirectedSteps
+from .v2.deal import RefereedDeal
+from .v2.steps import RefereedSteps
 
 
 class ChangeBuilder:
@@ -62,7 +64,8 @@ class ChangeBuilder:
             raise TooMany("too_many_live_deals", f"an account may have {limit} live deals; end some first")
         table = write.body.get("table")
         number = self._last_number(table) + 1 if table else None
-        steps = DirectedSteps.create(author, write.body, number)
+        create = RefereedSteps.create if "game" in write.body else DirectedSteps.create
+        steps = create(author, write.body, number)
         if table:
             self._last_numbers[table] += 1
         self._live += 1
@@ -89,8 +92,12 @@ class ChangeBuilder:
             )
         if self._time >= row.expires and write.action not in ("void", "expire"):
             raise WrongState("deal_expired", "the deal is past its ttl, and the service will end it")
-        steps = DirectedSteps(author, DirectedDeal.load(row, self._node.keyring))
-        if write.action == "rounds":
+        steps: RefereedSteps | DirectedSteps
+        if row.game:
+            steps = RefereedSteps(author, RefereedDeal.load(row, self._node.keyring))
+        else:
+            steps = DirectedSteps(author, DirectedDeal.load(row, self._node.keyring))
+        if write.action == "rounds" and isinstance(steps, DirectedSteps):
             self._open_round(steps, write)
         else:
             steps.perform(write)

@@ -8,9 +8,12 @@ from typing_extensions import TypedDict
 
 from fairdeal import clock
 from fairdeal.errors import UnsafeToServe
+from fairdeal.games.referees import GameView
 from fairdeal.protocol.chain import Chain
 from fairdeal.protocol.entries import ENDED, Status
+from fairdeal.protocol.v1.entries import Deck
 from fairdeal.protocol.v1.hidden import Opening
+from fairdeal.protocol.v1.history import Card
 from fairdeal.server.keys import Keyring, Secret
 from fairdeal.server.storage.rows import DealRow
 
@@ -58,8 +61,12 @@ class Deal(ABC):
         """Put the next entry to the rules, and return the cards that it drew. Raises Violation."""
 
     @abstractmethod
-    def shuffled_deck(self) -> list[str] | None:
-        """The faces in the order of the first shuffle, if there was one. They may still be secret."""
+    def piles(self, *, with_secret_faces: bool) -> dict[str, list[Card]]:
+        """The cards that have been drawn, by the pile in which each now lies."""
+
+    @abstractmethod
+    def first_shuffle(self) -> tuple[Deck, list[int]]:
+        """The deck, and its card numbers as the first shuffle ordered them, if there was one."""
 
     @abstractmethod
     def public_state(self) -> Fields: ...
@@ -71,12 +78,17 @@ class Deal(ABC):
     def progress(self) -> Fields:
         """The columns of its row that count what has happened, for searches and reports."""
 
-    def game_view(self) -> Any:
+    def game_view(self) -> GameView | None:
         """The `game` of a reply."""
         return None
 
     def published_deck(self) -> list[str] | None:
-        return self.shuffled_deck() if self.published_seed else None
+        """The faces in the order of the first shuffle, once the seed is public."""
+        if self.published_seed is None:
+            return None
+        deck, order = self.first_shuffle()
+        faces = deck["cards"] * deck["copies"]
+        return [faces[card] for card in order] or None
 
     def to_row(self, secret: Secret, updated: int) -> DealRow:
         """The row as it must now be stored. `updated` is the time of the latest entry."""

@@ -1,18 +1,20 @@
 """A stored deal, read back from its entries: for a GET, a proof, or a reply that is owed again."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from functools import cached_property
-from typing import Any
+from typing import Any, Self, cast
 
 import orjson
 
 from fairdeal.errors import NotFound, Refusal, UnsafeToServe, Violation
 from fairdeal.protocol.chain import Chain
 from fairdeal.protocol.entries import ENDED
-from fairdeal.protocol.proof import FORMAT, LogEvidence, Proof
+from fairdeal.protocol.proof import FORMAT, GAME_FORMAT, AnyProof, GameProof, LogEvidence, Proof
 from fairdeal.protocol.v1.hidden import Opening
 from fairdeal.protocol.v1.history import History
 from fairdeal.protocol.v1.replay import Replay
+from fairdeal.protocol.v2.replay import Replay as GameReplay
 from fairdeal.server.node import Node
 from fairdeal.server.storage import deals, log, players
 from fairdeal.server.storage.rows import DealRow
@@ -23,6 +25,7 @@ from .deal import Deal, DrawnCard, unseal
 from .replies import DealReply, reply
 from .rotations import Rotations, rotations_up_to
 from .v1.deal import DirectedDeal
+from .v2.deal import RefereedDeal
 
 
 def no_such_deal() -> Refusal:
@@ -36,18 +39,16 @@ class StoredDeal:
         self._stored = node.database.read(log.entries_of, row.idx)[: row.step + 1]
         self._head = node.checked_head()
         self._keys = {key.id: key.key for key in node.database.read(log.keys)}
-        try:
+        with _blaming_the_database():
             self._entries: list[Any] = [orjson.loads(stored.body) for stored in self._stored]
             self.receipts: list[Any] = [
                 {"entry": entry, "key": self._keys[stored.key_id], "signature": stored.signature.hex()}
                 for entry, stored in zip(self._entries, self._stored, strict=True)
             ]
             self._published_seed: str | None = self._entries[row.step].get("server_seed")
-        except (ValueError, LookupError):
-            raise _damaged() from None
 
     @classmethod
-    def find(cls, node: Node, deal: str, account: str | None = None) -> "StoredDeal":
+    def find(cls, node: Node, deal: str, account: str | None = None) -> Self:
         """With an account, another account's deal is not found."""
         row = node.database.read(deals.by_id, [deal]).get(deal)
         if row is None or account not in (None, row.account):
@@ -62,44 +63,47 @@ class StoredDeal:
 
     def view(self, base_url: str, *, as_dealer: bool) -> DealReply:
         """The whole deal. Only its own dealer is told a face that is not public, or who played."""
-        history = self.history
-        deal = DirectedDeal(self.row, Chain(self.row.id, self.row.step), history.replay)
+        deal = self.replayed()
         view = reply(deal, [], self.receipts, self._rotations(self.receipts[-1]["key"]), base_url)
-        view["piles"] = history.piles(history.faces if as_dealer or deal.published_seed else history.shown)
+        view["piles"] = deal.piles(with_secret_faces=as_dealer)
         if as_dealer:
             seated = self._node.database.read(players.of_deals, [self.row.idx]).get(self.row.idx, [])
             view["reference"] = self.row.reference
             view["players"] = [{"seat": seat, "player": player} for seat, player in seated]
         return view
 
+    def replayed(self) -> Deal:
+        """The deal after all of its entries."""
+        deal = self._begin()
+        self._replay(deal, self.row.step)
+        return deal
+
     def replies(self, requests: dict[int, int], base_url: str) -> dict[int, DealReply]:
         """The replies to past requests, in one replay. `requests` maps each one's first step to its last."""
         deal, found = self._begin(), {}
         for first, last in sorted(requests.items()):
-            drawn: list[DrawnCard] = []
-            for entry in self._entries[deal.chain.step + 1 : last + 1]:
-                cards = deal.apply(entry)
-                deal.chain.step = entry["step"]
-                if entry["step"] >= first:
-                    drawn += cards
+            self._replay(deal, first - 1)
+            drawn = self._replay(deal, last)
             receipts = self.receipts[first : last + 1]
             found[first] = reply(deal, drawn, receipts, self._rotations(receipts[-1]["key"]), base_url)
         return found
 
-    def proof(self, *seats: str) -> Proof:
+    def proof(self, *seats: str) -> AnyProof:
         """The public proof. With seats, it also opens every card that ever reached one of them."""
         for seat in seats:
             self._check_seat(seat)
-        proof: Proof = {
-            "format": FORMAT,
-            "receipts": self.receipts,
-            "openings": self._openings(seats),
-            "server_seed": None,
-            "log": self._log_evidence() if self.row.status in ENDED else None,
-        }
+        log_evidence = self._log_evidence() if self.row.status in ENDED else None
+        proof: AnyProof
+        if self.row.game:
+            proof = GameProof(format=GAME_FORMAT, receipts=self.receipts, log=log_evidence)
+        else:
+            openings = self._openings(seats)
+            proof = Proof(
+                format=FORMAT, receipts=self.receipts, openings=openings, server_seed=None, log=log_evidence
+            )
         rotations = self._rotations(self._head.key)
         if rotations:
-            proof["rotations"] = rotations  # type: ignore[typeddict-unknown-key]
+            proof["rotations"] = rotations
         return proof
 
     def stored_deck_matches(self, verdict: Verdict) -> bool | None:
@@ -109,15 +113,21 @@ class StoredDeal:
         replayed = verdict["deck"] and orjson.dumps(verdict["deck"]).decode()
         return verdict["verdict"] != "failed" and self.row.deck == replayed
 
-    @cached_property
-    def history(self) -> History:
-        try:
-            return History(self._entries, self.seed)
-        except Violation:
-            raise _damaged() from None
-
     def _begin(self) -> Deal:
-        return DirectedDeal(self.row, Chain(self.row.id, 0), Replay.begin(self._entries[0], self.seed))
+        commit, chain = self._entries[0], Chain(self.row.id, step=0)
+        with _blaming_the_database():
+            if self.row.game:
+                return RefereedDeal(self.row, chain, GameReplay.begin(commit, self.seed))
+            return DirectedDeal(self.row, chain, Replay.begin(commit, self.seed))
+
+    def _replay(self, deal: Deal, last_step: int) -> list[DrawnCard]:
+        """Take the deal on to a step, and return the cards that were drawn on the way."""
+        drawn: list[DrawnCard] = []
+        with _blaming_the_database():
+            while deal.chain.step < last_step:
+                deal.chain.step += 1
+                drawn += deal.apply(self._entries[deal.chain.step])
+        return drawn
 
     def _check_seat(self, name: str) -> None:
         seated = any(seat["seat"] == name for entry in self._entries for seat in entry.get("seats", ()))
@@ -127,7 +137,8 @@ class StoredDeal:
     def _openings(self, seats: Collection[str]) -> list[Opening]:
         if self.row.reveal != "cards":
             return []
-        history = self.history
+        with _blaming_the_database():
+            history = History(self._entries, self.seed)
         opened = set(history.shown).union(*map(history.ever_in, seats))
         return [history.replay.opening(position) for position in sorted(opened)]
 
@@ -148,8 +159,16 @@ class StoredDeal:
         }
 
 
-Record = StoredDeal
+class Record(StoredDeal):
+    def proof(self, *seats: str) -> Proof:
+        return cast(Proof, super().proof(*seats))
 
 
-def _damaged() -> UnsafeToServe:
-    return UnsafeToServe("this deal's stored entries are damaged; `fairdeal audit check` says where")
+@contextmanager
+def _blaming_the_database() -> Iterator[None]:
+    """The dealer stores only entries that parse and keep the rules, so any other was changed afterwards."""
+    try:
+        yield
+    except (Violation, ValueError, LookupError):
+        detail = "this deal's stored entries are damaged; `fairdeal audit check` says where"
+        raise UnsafeToServe(detail) from None

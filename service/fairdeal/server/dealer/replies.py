@@ -5,8 +5,9 @@ from typing import Any, NotRequired
 from typing_extensions import TypedDict
 
 from fairdeal import clock
+from fairdeal.games.referees import GameView
 from fairdeal.protocol.entries import Status
-from fairdeal.protocol.receipt import Receipt
+from fairdeal.protocol.receipt import AnyReceipt, EventReceipt
 from fairdeal.protocol.v1.entries import Reveal
 from fairdeal.protocol.v1.history import Card
 
@@ -31,11 +32,11 @@ class DealReply(TypedDict):
     server_seed: str | None
     remaining: int
     deck: list[str] | None
-    game: dict[str, Any] | None
+    game: GameView | None
     drawn: list[DrawnCard]
-    receipts: list[Receipt]
+    receipts: list[AnyReceipt]
     verify_url: str
-    rotations: NotRequired[list[dict[str, Any]]]
+    rotations: NotRequired[list[EventReceipt]]
 
     # Only the GET has these.
     piles: NotRequired[dict[str, list[Card]]]

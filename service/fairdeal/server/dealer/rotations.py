@@ -1,13 +1,12 @@
 """The signed chain of the log's keys, which lets a player go on from a key that they pinned long ago."""
 
-from typing import Any
-
 import orjson
 from sqlalchemy import Connection
 
+from fairdeal.protocol.receipt import EventReceipt
 from fairdeal.server.storage import log
 
-Rotations = list[Any]
+Rotations = list[EventReceipt]
 
 
 def rotations_up_to(connection: Connection, key: str) -> Rotations:

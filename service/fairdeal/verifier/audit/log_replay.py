@@ -18,20 +18,24 @@ from fairdeal.errors import Violation, about
 from fairdeal.protocol.chain import Chain
 from fairdeal.protocol.entries import Event, check_size
 from fairdeal.protocol.log import EntryRow, Head, KeyRow
-from fairdeal.protocol.receipt import check_entry
+from fairdeal.protocol.receipt import AnyEntry, check_entry
 from fairdeal.protocol.shapes import conform
-from fairdeal.protocol.v1.checks import check_client_seeds, check_commitment, check_shown
 from fairdeal.protocol.v1.entries import Commit, Entry
-from fairdeal.protocol.v1.history import History
+from fairdeal.protocol.v1.replay import Replay
+from fairdeal.protocol.v2.entries import Commit as GameCommit
+from fairdeal.protocol.v2.entries import Entry as GameEntry
+from fairdeal.protocol.v2.replay import Replay as GameReplay
 from fairdeal.tlog.merkle import leaf_hash
 from fairdeal.tlog.note import Checkpoint
 from fairdeal.tlog.signing import VerifierKey
 
+from .deals import LoggedEntry, replay_deal
 from .scratch import LiveDeal, Scratch
 
-Progress = Callable[[int, int], None]  # entries done, and in all
+Progress = Callable[[int, int], None]  # It is told how many entries are done, and how many there are.
 
 _ENTRY: TypeAdapter[Entry] = TypeAdapter(Entry)
+_GAME_ENTRY: TypeAdapter[GameEntry] = TypeAdapter(GameEntry)
 _EVENT = TypeAdapter(Event)
 _SIZE = re.compile(r".+\n([1-9][0-9]{0,15})\n")
 
@@ -41,9 +45,9 @@ class CheckSummary(NamedTuple):
 
     head: Head
     checkpoints: int
-    covered: int  # entries under a signed checkpoint
-    unopened: int  # deals whose seed is secret, so that only their rules and client seeds were checked
-    marked: bool = False
+    covered: int  # The entries under a signed checkpoint.
+    unopened: int  # The deals whose seed is secret, so that their faces were not checked.
+    marked: bool = False  # Whether the log was compared with this machine's high-water mark.
 
 
 class Grant(NamedTuple):
@@ -114,19 +118,14 @@ class LogReplay:
     def still_live(self) -> Iterator[PendingReplay]:
         return (PendingReplay(deal, None) for deal in self._scratch.live_deals())
 
-    def replay(self, deal: LiveDeal, seed: str | None) -> History:
-        """Put a deal through the verifier's checks. Without its seed, its faces go unchecked."""
-        history = History([], seed)
-        for idx, body in self._scratch.take_steps(deal):
-            with about(f"deal {deal.chain.deal}, entry {idx}"):
-                history.add(orjson.loads(body))
-        with about(f"deal {deal.chain.deal}, committed in entry {deal.idx}"):
-            check_client_seeds(history)
-            if seed:
-                check_commitment(history)
-                check_shown(history, history.faces, faces_are_public=False)
+    def replay(self, deal: LiveDeal, seed: str | None) -> tuple[Any, Replay | GameReplay]:
+        """Check a deal, and return its commit and its replay. Without its seed, its faces go unchecked."""
+        logged = [
+            LoggedEntry(idx, orjson.loads(body), self._key_at(idx))
+            for idx, body in self._scratch.take_steps(deal)
+        ]
         self._unopened += not seed
-        return history
+        return logged[0].entry, replay_deal(logged, seed)
 
     def check_trusted(self) -> None:
         """Anyone can sign a log that agrees with itself, or one that ends by naming an honest key."""
@@ -153,7 +152,11 @@ class LogReplay:
     def summary(self) -> CheckSummary:
         return CheckSummary(self.head, self._checkpoints, self._covered, self._unopened)
 
-    def _follow_step(self, entry: Entry, body: bytes, time: int) -> LiveDeal:
+    def _key_at(self, idx: int) -> str:
+        """The key that signed the entry of a deal at this index."""
+        return next(row.key for row in reversed(self.keys) if row.event < idx)
+
+    def _follow_step(self, entry: AnyEntry, body: bytes, time: int) -> LiveDeal:
         deal = self._begin(entry) if entry["type"] == "commit" else self._scratch.live_deal(entry["deal"])
         if deal is None:
             raise Violation(f"its deal, {entry['deal']}, was never committed or has ended")
@@ -166,7 +169,7 @@ class LogReplay:
         self.head.count(entry["type"], deal.account)
         return deal
 
-    def _begin(self, commit: Commit) -> LiveDeal:
+    def _begin(self, commit: Commit | GameCommit) -> LiveDeal:
         scratch, deal, table = self._scratch, commit["deal"], commit["table"]
         _parse_time(commit["expires"])
         if not scratch.is_first_use(bytes.fromhex(deal)):
@@ -217,7 +220,7 @@ def claimed_size(note: str) -> int:
     return int(match[1])
 
 
-def _read(body: bytes) -> Entry | Event:
+def _read(body: bytes) -> AnyEntry | Event:
     check_size(body)
     try:
         value: Any = orjson.loads(body)
@@ -225,12 +228,15 @@ def _read(body: bytes) -> Entry | Event:
             raise Violation("its bytes are not canonical JSON")
     except (orjson.JSONDecodeError, orjson.JSONEncodeError):
         raise Violation("its bytes are not JSON") from None
-    if isinstance(value, dict) and value.get("type") == "event":
-        return conform(_EVENT, value, "it")
+    match value:
+        case {"type": "event"}:
+            return conform(_EVENT, value, "it")
+        case {"v": 2}:
+            return conform(_GAME_ENTRY, value, "it")
     return conform(_ENTRY, value, "it")
 
 
-def _first_key(entry: Entry | Event) -> VerifierKey:
+def _first_key(entry: AnyEntry | Event) -> VerifierKey:
     if entry.get("event") not in ("key_created", "recovered"):
         raise Violation("a log starts with the event that names its key")
     return VerifierKey.parse(_subject_field(cast(Event, entry), "key"))

@@ -2,7 +2,8 @@
 
 from fairdeal.protocol.chain import Chain
 from fairdeal.protocol.entries import Status
-from fairdeal.protocol.v1.entries import Entry
+from fairdeal.protocol.v1.entries import Deck, Entry
+from fairdeal.protocol.v1.history import Card, piles_of
 from fairdeal.protocol.v1.replay import Replay
 from fairdeal.server.dealer.deal import Deal, DrawnCard, Fields, read_state, stored_chain, unseal
 from fairdeal.server.keys import Keyring
@@ -49,8 +50,14 @@ class DirectedDeal(Deal):
                 card["opening"] = self.replay.opening(card["position"])
         return cards
 
-    def shuffled_deck(self) -> list[str] | None:
-        return self.replay.shuffled_deck()
+    def piles(self, *, with_secret_faces: bool) -> dict[str, list[Card]]:
+        replay = self.replay
+        all_known = with_secret_faces or replay.published_seed
+        known = list(replay.stock.held if all_known else replay.state.shown)
+        return piles_of(replay.state, dict(zip(known, replay.faces_at(known), strict=True)))
+
+    def first_shuffle(self) -> tuple[Deck, list[int]]:
+        return self.replay.deck, self.replay.first_order()
 
     def public_state(self) -> Fields:
         return state.public_part(self.replay)
