@@ -15,11 +15,12 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 import fairdeal
-from fairdeal.server.api.limits import MAX_IN_FLIGHT
 from fairdeal.server.api.logs import JsonLines
 from fairdeal.server.dealer.dealer import Dealer
 from tests.support.api import TWO_CARDS, seated
 from tests.support.site import Site, wait_until
+
+WRITES_AT_ONCE = 128  # for one account in one worker
 
 
 def metrics(server):
@@ -95,9 +96,9 @@ def test_a_huge_body_is_refused_by_a_real_server(server, chunked):
 
 def test_overload_is_refused_while_the_rest_still_wait(tmp_path):
     site = Site(tmp_path).init()
-    with site.serve() as server, ThreadPoolExecutor(MAX_IN_FLIGHT + 20) as pool, site.node() as node:
+    with site.serve() as server, ThreadPoolExecutor(WRITES_AT_ONCE + 20) as pool, site.node() as node:
         with node.database.transaction():  # no write can finish until this does
-            calls = [pool.submit(server.send, "POST", "/v1/deals") for _ in range(MAX_IN_FLIGHT + 20)]
+            calls = [pool.submit(server.send, "POST", "/v1/deals") for _ in range(WRITES_AT_ONCE + 20)]
             for refused in islice(as_completed(calls, 60), 20):
                 assert refused.result().json()["code"] == "overloaded"
                 assert refused.result().headers["Retry-After"] == "1"

@@ -12,8 +12,6 @@ from tlog_scales.tlog import Checkpoint, ConsistencyProofInvalid, InclusionProof
 
 from tests.support.site import Site
 
-IMMUTABLE = "max-age=604800, immutable"
-
 
 def leaf(data):
     return sha256(b"\0" + data).digest()
@@ -85,9 +83,9 @@ def test_the_signature_covers_the_size(grown):
     ("path", "role", "status", "caching"),
     [
         ("checkpoint", None, 200, "no-store"),
-        ("tile/0/000", None, 200, f"public, {IMMUTABLE}"),
-        ("tile/1/000.p/2", None, 200, f"public, {IMMUTABLE}"),
-        ("tile/entries/001", "auditor", 200, f"private, {IMMUTABLE}"),
+        ("tile/0/000", None, 200, "public, no-cache"),
+        ("tile/1/000.p/2", None, 200, "public, no-cache"),
+        ("tile/entries/001", "auditor", 200, "private, no-cache"),
         ("tile/entries/001", None, 401, "no-store"),
         ("tile/entries/001", "dealer", 403, "no-store"),
         ("tile/entries/002", "auditor", 404, "no-store"),
@@ -113,6 +111,6 @@ def test_bundles_made_public_are_compressed_for_those_who_ask(grown):
             api.send("GET", "/log/tile/entries/000", None, {"Accept-Encoding": encoding})
             for encoding in ("gzip", "identity")
         )
-    assert packed.headers["Cache-Control"] == f"public, {IMMUTABLE}"
+    assert packed.headers["Cache-Control"] == "public, no-cache"
     assert (packed.headers["Content-Encoding"], packed.headers["Vary"]) == ("gzip", "Accept-Encoding")
     assert "Content-Encoding" not in plain.headers and plain.content == packed.content

@@ -3,71 +3,66 @@
 import logging
 from functools import cache
 
-from flask import Flask, Response, request
+from flask import Flask, Response, current_app, request
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 from fairdeal.errors import NotFound, Overloaded, Refusal, Unavailable
 from fairdeal.server.node import Node
 
-from . import audit, dealing, openapi, pages, public
-from .messages import problem_response
-from .middleware import NOTES, RequestMiddleware
+from . import audit, dealing, health, middleware, openapi, pages, public
+from .messages import HttpResponse, problem_response
 from .problems import HttpError, status_of
-from .routing import DealIdConverter, LabelConverter, RouteGroup
+from .routing import LabelConverter, Route, RouteGroup
 from .worker import Worker
 
 _GROUPS: list[RouteGroup] = [
-    vars(module).get("routes") or vars(module)["area"] for module in (dealing, public, audit, pages)
+    vars(module).get("routes") or vars(module)["area"] for module in (dealing, public, audit, health, pages)
 ]
+_GROUPS[2].routes = [route for route in _GROUPS[2].routes if route.rule != "/metrics"]
 _logger = logging.getLogger("fairdeal")
 
 
 def create_app(node: Node) -> Flask:
     app = Flask("fairdeal", static_folder=None)
+    app.extensions["fairdeal"] = Worker(node)
+    app.response_class = HttpResponse
     app.url_map.merge_slashes = False
     app.url_map.converters["label"] = LabelConverter
-    shared = app.extensions["fairdeal"] = Worker(node)
-    app.url_map.converters["deal_id"] = DealIdConverter
     for group in _GROUPS:
         for route in group.routes:
-            rule = route.rule.replace("<id>", "<deal_id:id>")
-            app.add_url_rule(rule, f"{group.name}.{route.view.__name__}", route, methods=[route.method])
-    app.after_request(_open_to_any_origin)
+            app.add_url_rule(route.rule, f"{route.method} {route.rule}", route, methods=[route.method])
+    app.before_request(middleware.begin_request)
+    app.after_request(middleware.end_request)
+    app.after_request(_share_public_replies)
     app.register_error_handler(Exception, _problem)
-
-    wsgi = app.wsgi_app
-    if proxies := node.settings.proxies:
-        wsgi = ProxyFix(wsgi, x_for=proxies, x_proto=1)
-    app.wsgi_app = RequestMiddleware(wsgi, shared.metrics)  # type: ignore[method-assign]
+    if node.settings.proxies:
+        # This takes only the scheme from the proxy. callers.py reads the address.
+        app.wsgi_app = ProxyFix(app.wsgi_app, x_for=0, x_proto=1)  # type: ignore[method-assign]
     return app
 
 
-@public.routes.get("/openapi.json", "public")
+@pages.routes.get("/openapi.json", "public")
 @cache
 def openapi_document() -> object:
     return openapi.document(_GROUPS)
 
 
-def _open_to_any_origin(response: Response) -> Response:
-    if request.blueprint not in ("public", "pages"):
-        return response
-    response.access_control_allow_origin = "*"
-    response.headers["Access-Control-Expose-Headers"] = "Retry-After"
-    if request.method == "OPTIONS":
-        response.headers["Access-Control-Allow-Methods"] = response.headers["Allow"]
-        response.headers["Access-Control-Allow-Headers"] = "Content-Type, Authorization"
+def _share_public_replies(response: Response) -> Response:
+    route = current_app.view_functions.get(request.endpoint or "")
+    if isinstance(route, Route) and not route.needs_key:
+        middleware.allow_any_origin(response)
     return response
 
 
 def _problem(error: Exception) -> Response:
-    notes = request.environ[NOTES]
+    fields = middleware.log_fields()
     refusal = _as_refusal(error)
-    notes["code"] = refusal.code
+    fields["code"] = refusal.code
     if status_of(refusal) == 500:
-        _logger.exception("an unforeseen error", extra={"notes": notes})
+        _logger.exception("an unforeseen error", extra={"fields": fields})
     elif status_of(refusal) == 503:
-        _logger.warning("%s", error, extra={"notes": notes})
+        _logger.warning("%s", error, extra={"fields": fields})
     response = problem_response(refusal)
     if isinstance(error, MethodNotAllowed):
         response.allow.update(sorted(error.valid_methods or ()))

@@ -20,7 +20,7 @@ def write_line(level: str, message: str, fields: dict[str, Any]) -> None:
 
 class JsonLines(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        fields = dict(getattr(record, "notes", {}))
+        fields = dict(getattr(record, "fields", {}))
         if record.exc_info and record.exc_info[0]:
             # Where, and of what kind. An unforeseen error's own words could quote a seed or a card.
             frames = traceback.extract_tb(record.exc_info[2])

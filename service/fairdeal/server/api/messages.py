@@ -1,48 +1,76 @@
-"""Reading a request's JSON, and writing a reply or an RFC 9457 problem document."""
+"""Reading a request's body and query, and writing a reply."""
 
 import json
 from collections.abc import Iterable
-from typing import Any, cast
+from typing import Any
+from wsgiref.types import WSGIEnvironment
 
 import orjson
-from flask import Response, request
+from flask import Response, g, request
 from pydantic import TypeAdapter
 
 from fairdeal.encoding import parse_json, quoted
 from fairdeal.errors import InvalidRequest, NotJson, Refusal, TooLarge, Unreadable
 from fairdeal.server.dealer.requests import read
 
-from .limits import MAX_BODY
 from .problems import PROBLEM_TYPE, HttpError, problem, status_of
 from .worker import current_worker
 
-BODY = "fairdeal.body"
+MAX_BODY = 2**20
 
 
-def receive(limit: int) -> bytes:
-    """The body. It is taken from the caller once, and then kept."""
-    environ = request.environ
-    if (data := environ.get(BODY)) is not None:
-        return cast(bytes, data)
-    length = environ.get("CONTENT_LENGTH", "")
-    data, declared = b"", int(length) if length.isdecimal() else None
+class HttpResponse(Response):
+    """Flask makes every response one of these."""
+
+    def get_app_iter(self, environ: WSGIEnvironment) -> Iterable[bytes]:
+        # granian sends a list in one step, and anything else as a stream, which costs more.
+        chunks = super().get_app_iter(environ)
+        if self.is_streamed:
+            return chunks
+        whole = list(chunks)
+        self.close()
+        return whole
+
+
+def read_body(limit: int) -> None:
+    """Take the whole body from the caller, for `read_json`. A route does this before its view runs."""
+    declared = request.content_length
+    if declared is not None and declared > limit:
+        raise _too_large(limit)
+    if not _has_body():
+        g.body = b""
+        return
     # With no length declared, one byte more than the limit shows that there is too much.
-    wanted = limit + 1 if declared is None else declared if declared <= limit else 0
-    while len(data) < wanted and (chunk := environ["wsgi.input"].read(wanted - len(data))):
-        data += chunk
-    if max(declared or 0, len(data)) > limit:
-        raise TooLarge("too_large", f"the body must have at most {limit} bytes")
-    if len(data) < (declared or 0):
+    wanted = limit + 1 if declared is None else declared
+    body = b""
+    while len(body) < wanted and (chunk := request.input_stream.read(wanted - len(body))):
+        body += chunk
+    if len(body) > limit:
+        raise _too_large(limit)
+    if declared is not None and len(body) < declared:
         raise HttpError(400, "not_json", "the body is shorter than its Content-Length")
-    environ[BODY] = data
-    return data
+    if not body:
+        # granian shows a chunked body that was cut off as one that ended. Cut anywhere later, it is not JSON.
+        raise HttpError(400, "not_json", "the chunked body is empty, or was cut off; send {} for no fields")
+    g.body = body
 
 
-def read_json(limit: int = MAX_BODY) -> Any:
+def has_unread_body() -> bool:
+    return "body" not in g and _has_body()
+
+
+def _has_body() -> bool:
+    return bool(request.content_length) or "Transfer-Encoding" in request.headers
+
+
+def _too_large(limit: int) -> TooLarge:
+    return TooLarge("too_large", f"the body must have at most {limit} bytes")
+
+
+def read_json() -> Any:
     """The body, whatever type it claims: `curl -d` says that it is a form. No body is `{}`."""
-    data = receive(limit)
     try:
-        return parse_json(data) if data else {}
+        return parse_json(g.body) if g.body else {}
     except NotJson as error:
         raise HttpError(400, "not_json", f"the body is {error}") from None
     except Unreadable as error:
@@ -58,23 +86,24 @@ def read_query(shape: TypeAdapter[Any]) -> Any:
     return read(shape, {name: value for name, value in request.args.items() if name not in unbounded})
 
 
+def base_url() -> str:
+    """The address at which players reach this node."""
+    configured = current_worker().node.settings.public_url
+    return (configured or f"{request.scheme}://{request.headers.get('Host', '')}").rstrip("/")
+
+
 def json_response(value: object, status: int = 200, content_type: str = "application/json") -> Response:
-    # Always ASCII: a shell that re-encodes what it saves would otherwise spoil an honest proof.
-    if not (body := orjson.dumps(value)).isascii():
-        body = json.dumps(value, separators=(",", ":")).encode()
-    return Response(body + b"\n", status, content_type=content_type)
+    body = orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE)
+    if not body.isascii():
+        # A shell that re-encodes what it saves would otherwise spoil an honest proof.
+        body = json.dumps(value, separators=(",", ":")).encode() + b"\n"
+    return HttpResponse(body, status, content_type=content_type)
 
 
 def download(chunks: Iterable[bytes], filename: str, mimetype: str) -> Response:
     """A file that is sent as it is made. `chunks` is read after the view has returned."""
     headers = {"Content-Disposition": f'attachment; filename="{filename}"'}
     return Response(chunks, headers=headers, mimetype=mimetype)
-
-
-def base_url() -> str:
-    """The address at which players reach this node."""
-    configured = current_worker().node.settings.public_url
-    return (configured or f"{request.scheme}://{request.headers.get('Host', '')}").rstrip("/")
 
 
 def problem_response(refusal: Refusal) -> Response:

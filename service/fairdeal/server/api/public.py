@@ -1,4 +1,4 @@
-"""The routes that need no key: proofs, verdicts, keys, decks, the log, and health."""
+"""The routes that need no key: proofs, verdicts, keys, decks, games and the log."""
 
 import gzip
 from typing import Any, NotRequired
@@ -17,14 +17,13 @@ from fairdeal.tlog.tiles import Tile
 from fairdeal.verifier import verify
 from fairdeal.verifier.checks import Verdict
 
-from .limits import MAX_VERIFY_BODY
+from .callers import authorise
 from .messages import read_json
-from .routing import AUDITOR, RouteGroup, authorise
+from .routing import AUDITOR, RouteGroup
+from .transfers import MIB
 from .worker import current_worker
 
 routes = RouteGroup("public")
-
-_IMMUTABLE = "max-age=604800, immutable"
 
 
 class StoredVerdict(Verdict):
@@ -46,10 +45,6 @@ class PresetDecks(TypedDict):
     decks: list[PresetDeck]
 
 
-class Health(TypedDict):
-    status: str
-
-
 @routes.get("/v1/deals/<id>/proof", "public", reply=Proof)
 def proof(id: str) -> Proof:
     """The proof so far; once the deal has ended, with its place in the log."""
@@ -64,10 +59,18 @@ def verify_deal(id: str) -> dict[str, Any]:
     return {**verdict, "stored_deck_matches": record.stored_deck_matches(verdict)}
 
 
-@routes.post("/v1/verify", "public", reply=Verdict, body=VerifyRequest | Proof)
+@routes.post(
+    "/v1/verify",
+    "public",
+    reply=Verdict,
+    body=VerifyRequest | Proof,
+    max_body=16 * MIB,
+    max_keyless_body=4 * MIB,
+    bulk=True,
+)
 def verify_proof() -> Verdict:
     """The verdict on any proof, alone or with a player's evidence."""
-    body = read_json(MAX_VERIFY_BODY)
+    body = read_json()
     if not isinstance(body, dict) or "format" in body or "proof" not in body:
         return _verdict(body, None)
     if unknown := body.keys() - {"proof", "player"}:
@@ -111,31 +114,23 @@ def tile(tile: str) -> Response:
         wanted = Tile.parse(f"tile/{tile}")
     except Unreadable as error:
         raise NotFound("not_found", str(error)) from None
-    if private := wanted.level is None and not node.settings.public_entries:
+    is_bundle = wanted.level is None
+    private = is_bundle and not node.settings.public_entries
+    if private:
         authorise(AUDITOR)
     if not wanted.exists_in(node.checked_head().tree.size):
         raise NotFound("not_found", "the log has not reached this tile")
     response = Response(node.database.read(tile_bytes, wanted), mimetype="application/octet-stream")
-    response.headers["Cache-Control"] = f"{'private' if private else 'public'}, {_IMMUTABLE}"
-    if wanted.level is None:
+    # After a recovery the same path can hold another tile, so a cache must ask before it serves its copy.
+    response.headers["Cache-Control"] = f"{'private' if private else 'public'}, no-cache"
+    response.add_etag(weak=True)
+    if is_bundle:
         response.vary.add("Accept-Encoding")
         if request.accept_encodings["gzip"]:
-            response.data, response.content_encoding = gzip.compress(response.data, 3, mtime=0), "gzip"
+            response.data = gzip.compress(response.data, 3, mtime=0)
+            response.content_encoding = "gzip"
+    response.make_conditional(request)
     return response
-
-
-@routes.get("/healthz", "open", reply=Health)
-def health() -> Health:
-    """The process is alive."""
-    return {"status": "ok"}
-
-
-@routes.get("/readyz", "open", reply=Health)
-def ready() -> Health:
-    """The database answers, holds all that this node has seen of the log, and the keys fit it."""
-    node = current_worker().node
-    node.active_key(node.checked_head())
-    return {"status": "ok"}
 
 
 def _verdict(proof: object, player: object) -> Verdict:

@@ -1,29 +1,31 @@
-"""Declaring a route: who may call it, and what it takes and gives. Its guard and its OpenAPI follow."""
+"""Declaring a route: who may call it, and what it takes and gives. Its guards and its OpenAPI follow."""
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal, TypedDict, Unpack
 
 from flask import Response, request
-from werkzeug.routing import BaseConverter, PathConverter
+from werkzeug.routing import PathConverter
 
 from fairdeal.server.storage.api_keys import ApiKeyRow, Role
 
-from .limits import MAX_VERIFY_BODY
-from .messages import json_response, receive
-from .middleware import NOTES
-from .problems import HttpError
-from .worker import current_worker
+from .admission import Admission, Lane
+from .callers import authorise, caller_network, key_holder
+from .messages import MAX_BODY, json_response, read_body
+from .middleware import log_fields
+from .worker import Worker, current_worker
 
 DEALER: tuple[Role, ...] = ("dealer",)
 AUDITOR: tuple[Role, ...] = ("auditor", "admin")
 ADMIN: tuple[Role, ...] = ("admin",)
 ANY_KEY = DEALER + AUDITOR
 
+# The roles that may call a route; or `public`, for anyone; or `probe`, which is public and never rationed.
+Access = Sequence[Role] | Literal["public", "probe"]
 View = Callable[..., Any]
-Access = Sequence[Role] | Literal["public", "open"]
 
 _DEAL_ID = re.compile(r"[0-9a-fA-F]{32}")
 
@@ -32,11 +34,6 @@ def normal_deal_id(text: str) -> str:
     """A deal's id as the log spells it, though it was given in capitals or with a UUID's hyphens."""
     digits = text.replace("-", "")
     return digits.lower() if _DEAL_ID.fullmatch(digits) else text
-
-
-class DealIdConverter(BaseConverter):
-    def to_python(self, value: str) -> str:
-        return normal_deal_id(value)
 
 
 class LabelConverter(PathConverter):
@@ -48,41 +45,86 @@ class LabelConverter(PathConverter):
 
 @dataclass(frozen=True)
 class Route:
-    """A view for key holders gets the caller first. `public` routes are rationed, and `open` ones are not."""
+    """A view with its guards. `<id>` in a rule is a deal's id. A view that needs a key gets the key first."""
 
     method: str
     rule: str
     view: View
     access: Access
     reply: Any = None  # a shape; a media type; or None, for a page that is no part of the API
-    body: Any = None
-    query: Any = None
     status: int = 200
+    query: Any = None
+    body: Any = None
     optional_body: bool = False
-    bulk: bool = False
+    max_body: int = MAX_BODY
+    max_keyless_body: int = MAX_BODY
+    bulk: bool = False  # it runs in the audit lane, also for a dealer
+
+    @property
+    def needs_key(self) -> bool:
+        return not isinstance(self.access, str)
+
+    @property
+    def is_write(self) -> bool:
+        return self.method == "POST" and self.access == DEALER
 
     def __call__(self, **arguments: str) -> Response:
-        notes = request.environ[NOTES]
-        notes["route"] = self.rule
-        if deal := arguments.get("id"):
-            notes["deal"] = deal[:8]
-        if not isinstance(self.access, str):
-            result = self.view(authorise(self.access), **arguments)
-        elif self.access == "open" or _caller():
-            result = self.view(**arguments)
-        else:
-            upload = partial(receive, MAX_VERIFY_BODY) if self.body else None
-            with current_worker().public_share.turn(request.remote_addr or "", upload):
-                result = self.view(**arguments)
+        fields = log_fields()
+        fields["route"] = self.rule
+        if "id" in arguments:
+            arguments["id"] = normal_deal_id(arguments["id"])
+            fields["deal"] = arguments["id"][:8]
+        if self.access == "probe":
+            return self._respond(None, arguments)
+
+        worker = current_worker()
+        with worker.admission.in_flight.hold():
+            caller = key_holder() if isinstance(self.access, str) else authorise(self.access)
+            if caller and self.is_write:
+                with worker.admission.writes.hold(caller.account):
+                    read_body(self.max_body)
+                    with worker.admission.writing:
+                        return self._respond(caller, arguments)
+            return self._respond_in_turn(worker, caller, arguments)
+
+    def _respond_in_turn(
+        self, worker: Worker, caller: ApiKeyRow | None, arguments: dict[str, str]
+    ) -> Response:
+        name = f"{caller.role} {caller.account}" if caller else caller_network()
+        lane = self._lane(worker.admission, caller)
+        transfers = worker.keyed_transfers if caller else worker.keyless_transfers
+        with ExitStack() as held:
+            if self.body:
+                # The body comes in before the turn starts, so that a slow upload holds up only uploads.
+                limit = self.max_body if caller else self.max_keyless_body
+                held.enter_context(transfers.upload(name, min(request.content_length or limit, limit)))
+                read_body(limit)
+            with lane.places.hold(name), lane.turn(name):
+                response = self._respond(caller, arguments)
+        return transfers.download(name, response, lane)
+
+    def _lane(self, admission: Admission, caller: ApiKeyRow | None) -> Lane:
+        if caller is None:
+            return admission.public
+        if self.rule == "/metrics":
+            return admission.monitoring
+        return admission.reads if caller.role == "dealer" and not self.bulk else admission.audit
+
+    def _respond(self, caller: ApiKeyRow | None, arguments: dict[str, str]) -> Response:
+        result = self.view(caller, **arguments) if self.needs_key else self.view(**arguments)
         return result if isinstance(result, Response) else json_response(result, self.status)
 
 
 class RouteOptions(TypedDict, total=False):
+    """The optional fields of a Route."""
+
     reply: Any
+    status: int
+    query: Any
     body: Any
     optional_body: bool
-    query: Any
-    status: int
+    max_body: int
+    max_keyless_body: int
     bulk: bool
 
 
@@ -110,21 +152,3 @@ class RouteGroup:
 
 
 Area = RouteGroup
-
-
-def authorise(roles: Sequence[Role]) -> ApiKeyRow:
-    if (caller := _caller()) is None:
-        raise HttpError(401, "unauthorized", "send a valid API key, as `Authorization: Bearer KEY`")
-    if caller.role not in roles:
-        raise HttpError(
-            403, "forbidden", f"this needs the role {' or '.join(roles)}, and the key's is {caller.role}"
-        )
-    return caller
-
-
-def _caller() -> ApiKeyRow | None:
-    environ = request.environ
-    scheme, _, key = environ.get("HTTP_AUTHORIZATION", "").partition(" ")
-    if caller := current_worker().authenticator.holder(key.strip()) if scheme.lower() == "bearer" else None:
-        environ[NOTES]["key"] = caller.id
-    return caller

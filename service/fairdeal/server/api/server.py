@@ -1,18 +1,24 @@
 """Serving under granian: a parent that supervises, and workers that are each a whole node."""
 
+import ctypes
 import gc
+import logging
 import multiprocessing
 import os
+import platform
 import signal
 import socket
+import sys
 import tempfile
 import threading
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from pathlib import Path
+from wsgiref.types import WSGIApplication
 
 from granian import Granian
 from granian.constants import HTTPModes, Interfaces
+from granian.http import HTTP1Settings
 from granian.log import LogLevels
 
 from fairdeal.errors import UnsafeToServe
@@ -20,10 +26,19 @@ from fairdeal.server.node import Node
 from fairdeal.server.operations.housekeeping import run_housekeeping
 from fairdeal.server.settings import Settings
 
-from . import logs
-from .limits import MAX_IN_FLIGHT
+from . import connections, logs
+from .admission import MAX_IN_FLIGHT, MAX_PROBES
+from .transfers import KIB, MAX_DOWNLOADS, MIB
 
 _GRACE = 30  # seconds, after SIGTERM, to finish what was accepted
+_IDLE_TIMEOUT = 30  # seconds for which a connection may wait for its next request
+_MAX_HEADERS = 32 * KIB  # every connection may buffer this much
+# Threads start on demand. Some are always left over, to answer /healthz and to say 503 at once.
+_MAX_THREADS = MAX_IN_FLIGHT + MAX_DOWNLOADS + MAX_PROBES + 16
+_METRICS_FILE_SIZE = 2 * MIB  # room for about 800 pairs of a route and a status
+_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8  # glibc's names for two of malloc's settings
+
+_logger = logging.getLogger("fairdeal")
 
 
 def check_free(host: str, port: int) -> None:
@@ -35,46 +50,76 @@ def check_free(host: str, port: int) -> None:
 
 
 def serve(settings: Settings, host: str, port: int, workers: int) -> None:
+    """Serve fairdeal until SIGTERM."""
     with tempfile.TemporaryDirectory(prefix="fairdeal-metrics-") as folder:
-        # prometheus_client reads this on import, which is why only the workers import the app.
-        os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
-        run(partial(_start_worker, settings), host, port, workers, settings.log_level)
+        run(partial(_load_app, settings, Path(folder)), host, port, workers, settings.log_level)
 
 
-def run(load: Callable[[], Any], host: str, port: int, workers: int, log_level: str) -> None:
+def run(load: Callable[[], WSGIApplication], host: str, port: int, workers: int, log_level: str) -> None:
+    """Serve whatever `load` returns in each worker. The benchmark's baseline runs under this too."""
+    capacity = connections.raise_file_limit()
     Granian(
         "fairdeal",
         address=host if ":" in host else socket.gethostbyname(host),
         port=port,
         interface=Interfaces.WSGI,
         http=HTTPModes.http1,
+        http1_settings=HTTP1Settings(header_read_timeout=_IDLE_TIMEOUT * 1000, max_buffer_size=_MAX_HEADERS),
         websockets=False,
         workers=workers,
-        # More threads than requests admitted, so that some are always free to say 503 at once.
-        blocking_threads=MAX_IN_FLIGHT + 16,
-        backpressure=1024,
+        blocking_threads=_MAX_THREADS,
+        backpressure=capacity,
         respawn_failed_workers=True,
         workers_kill_timeout=_GRACE,
         log_level=LogLevels.error,
         log_dictconfig=logs.configuration(log_level),
-    ).serve(target_loader=partial(_settled, load), wrap_loader=False)
+    ).serve(target_loader=partial(_start_worker, load, port, capacity), wrap_loader=False)
 
 
-def _settled(load: Callable[[], Any]) -> Any:
-    """What is loaded stays for good, and a request makes few cycles, so the collector can mostly rest."""
+def _start_worker(load: Callable[[], WSGIApplication], port: int, capacity: int) -> WSGIApplication:
+    _tune_malloc()
     app = load()
+    threading.Thread(target=_stop_with_parent, daemon=True).start()
+    if sys.platform == "linux":
+        threading.Thread(target=connections.watch_connections, args=[port, capacity], daemon=True).start()
+    # What is loaded stays for good, and a request makes few cycles, so the collector can mostly rest.
     gc.freeze()
     gc.set_threshold(20_000)
     return app
 
 
-def _start_worker(settings: Settings) -> Any:
-    from .app import create_app
+def _load_app(settings: Settings, metrics_folder: Path) -> WSGIApplication:
+    _share_metrics(metrics_folder)
+    from .app import create_app  # not before now: prometheus_client reads its variable on import
 
     node = Node(settings)
     threading.Thread(target=run_housekeeping, args=[node], daemon=True).start()
-    threading.Thread(target=_stop_with_parent, daemon=True).start()
     return create_app(node)
+
+
+def _share_metrics(folder: Path) -> None:
+    """Make this worker's metrics file in full, where prometheus_client would make a sparse one.
+
+    It maps the file into memory, and on a full disk a write to a sparse page kills the process with SIGBUS.
+    """
+    unfinished = folder / f"{os.getpid()}.new"
+    try:
+        unfinished.write_bytes(bytes(_METRICS_FILE_SIZE))
+        unfinished.rename(folder / f"histogram_{os.getpid()}.db")
+    except OSError as error:
+        unfinished.unlink(missing_ok=True)
+        os.environ.pop("PROMETHEUS_MULTIPROC_DIR", None)
+        _logger.warning("this worker's metrics will count only itself: %s: %s", folder, error.strerror)
+    else:
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(folder)
+
+
+def _tune_malloc() -> None:
+    """Left alone, glibc keeps each thread's peak in an arena of its own, and keeps large buffers too."""
+    if platform.libc_ver()[0] == "glibc":
+        libc = ctypes.CDLL(None)
+        libc.mallopt(_M_ARENA_MAX, 1)
+        libc.mallopt(_M_MMAP_THRESHOLD, 256 * KIB)
 
 
 def _stop_with_parent() -> None:

@@ -6,8 +6,9 @@ from fairdeal.server.dealer.dealer import Dealer
 from fairdeal.server.node import Node
 from fairdeal.server.operations.api_keys import Authenticator
 
-from .limits import PublicShare
+from .admission import Admission
 from .metrics import Metrics
+from .transfers import Transfers
 
 
 class Worker:
@@ -15,7 +16,9 @@ class Worker:
         self.node = node
         self.dealer = Dealer(node)
         self.authenticator = Authenticator(node)
-        self.public_share = PublicShare(node.settings.public_rate)
+        self.admission = Admission(node.settings.public_rate)
+        self.keyed_transfers = Transfers(keyed=True)
+        self.keyless_transfers = Transfers(keyed=False)
         self.metrics = Metrics(node)
 
     def base_url(self) -> str:  # the old spelling

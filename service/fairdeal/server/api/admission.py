@@ -1,0 +1,101 @@
+"""Which requests a worker takes, and in what order, so that no caller starves another.
+
+Writes never queue here. Every other request waits for a turn in a lane that runs only a few at once,
+because Python's threads share one interpreter, and each busy thread slows down all the writes.
+"""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from fairdeal.errors import Overloaded
+
+from .limits import Activity, Quota, RateLimit, RoundRobin
+
+# One account gets four fifths of this, for its writes and again for its reads.
+DEALER_REQUESTS = 160
+# More than all the lanes hold together, so it is reached only when requests hang in checking their keys.
+MAX_IN_FLIGHT = 480
+MAX_PROBES = 16
+
+
+class Lane:
+    """Runs `at_once` requests, of the `capacity` that it holds. One waits for at most `patience` seconds."""
+
+    def __init__(self, name: str, *, at_once: int, capacity: int, patience: float) -> None:
+        self.places = Quota(f"{name} requests", capacity, greed=4)
+        self._name, self._patience = name, patience
+        self._slots = RoundRobin(at_once)
+
+    @contextmanager
+    def turn(self, caller: str, *, wait_for_ever: bool = False) -> Iterator[None]:
+        if not self._slots.acquire(caller, None if wait_for_ever else self._patience):
+            raise Overloaded(f"too many {self._name} requests are waiting")
+        try:
+            with self._working(caller):
+                yield
+        finally:
+            self._slots.release()
+
+    @contextmanager
+    def _working(self, caller: str) -> Iterator[None]:
+        yield
+
+
+class PublicLane(Lane):
+    """For callers with no key. Each address is charged for the CPU time that it takes."""
+
+    def __init__(self, rate: int) -> None:
+        super().__init__("public", at_once=2, capacity=40, patience=2)
+        self._rate_limit = RateLimit(rate)
+
+    @contextmanager
+    def _working(self, caller: str) -> Iterator[None]:
+        self._rate_limit.check(caller)
+        started = time.thread_time()
+        try:
+            yield
+        finally:
+            self._rate_limit.charge(caller, time.thread_time() - started)
+
+
+class BackgroundLane(Lane):
+    """Gives way to dealing: while writes go on, it rests for several times as long as it has worked.
+
+    Work is measured by the clock and not in CPU time, so that the database's share of it counts too.
+    """
+
+    REST_PER_SECOND = 4
+
+    def __init__(self, name: str, writing: Activity, *, at_once: int, capacity: int) -> None:
+        super().__init__(name, at_once=at_once, capacity=capacity, patience=30)
+        self._writing = writing
+        self._lock = threading.Lock()
+        self._rested_at = 0.0
+
+    @contextmanager
+    def _working(self, caller: str) -> Iterator[None]:
+        while self._writing.is_busy() and (rest := self._rested_at - time.monotonic()) > 0:
+            time.sleep(min(rest, Activity.MOMENT))
+        started = time.monotonic()
+        try:
+            yield
+        finally:
+            now = time.monotonic()
+            with self._lock:
+                owed = max(0, self._rested_at - now) + self.REST_PER_SECOND * (now - started)
+                self._rested_at = now + owed if self._writing.is_busy() else now
+
+
+class Admission:
+    def __init__(self, public_rate: int) -> None:
+        self.in_flight = Quota("requests", MAX_IN_FLIGHT)
+        self.probes = Quota("readiness probes", MAX_PROBES)
+        self.writes = Quota("writes", DEALER_REQUESTS, greed=4)
+        self.writing = Activity()
+        self.reads = Lane("read", at_once=4, capacity=DEALER_REQUESTS, patience=5)
+        self.public = PublicLane(public_rate)
+        self.audit = BackgroundLane("audit", self.writing, at_once=2, capacity=40)
+        # A scrape that waited behind a long report would look like a node that is down.
+        self.monitoring = BackgroundLane("monitoring", self.writing, at_once=1, capacity=10)
