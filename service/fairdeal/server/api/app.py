@@ -10,16 +10,17 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 from fairdeal.errors import NotFound, Overloaded, Refusal, Unavailable
 from fairdeal.server.node import Node
 
-from . import audit, dealing, health, middleware, openapi, pages, public
+from . import audit, deal_search, dealing, health, middleware, openapi, pages, public
 from .messages import HttpResponse, problem_response
 from .problems import HttpError, status_of
 from .routing import LabelConverter, Route, RouteGroup
 from .worker import Worker
 
 _GROUPS: list[RouteGroup] = [
-    vars(module).get("routes") or vars(module)["area"] for module in (dealing, public, audit, health, pages)
+    vars(module).get("routes") or vars(module)["area"]
+    for module in (dealing, deal_search, public, audit, health, pages)
 ]
-_GROUPS[2].routes = [route for route in _GROUPS[2].routes if route.rule != "/metrics"]
+_GROUPS[3].routes = [route for route in _GROUPS[3].routes if route.rule != "/metrics"]
 _logger = logging.getLogger("fairdeal")
 
 

@@ -54,7 +54,7 @@ def caller_network() -> str:
 def _address() -> str:
     """Each proxy adds its caller's address to the end of a list, so only the last few can be trusted."""
     settings = current_worker().node.settings
-    listed = request.headers.get(getattr(settings, "address_header", "X-Forwarded-For"))
+    listed = request.headers.get(settings.address_header)
     addresses = listed.split(",") if listed else []
     if 0 < settings.proxies <= len(addresses):
         return addresses[-settings.proxies].strip()

@@ -28,7 +28,7 @@ def ready() -> Health:
     worker = current_worker()
     # A hung database must not leave probes holding every thread.
     with worker.admission.probes.hold():
-        worker.node.active_key(worker.node.checked_head())
+        worker.node.check_ready()
     return {"status": "ok"}
 
 

@@ -51,6 +51,7 @@ class Metrics:
         yield from of_the_log
 
     def _of_the_log(self) -> Iterator[Metric]:
+        self._node.check_ready()
         database, now = self._node.database, clock.now()
         saved, head = database.read(log.last_checkpoint), self._node.checked_head()
         ended = CounterMetricFamily("fairdeal_deals_ended", "Deals, by outcome.", labels=["outcome"])

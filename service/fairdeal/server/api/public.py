@@ -10,9 +10,11 @@ from fairdeal.encoding import quoted
 from fairdeal.errors import InvalidRequest, NotFound, Unreadable
 from fairdeal.games.cards import long_name
 from fairdeal.games.decks import DECKS
-from fairdeal.protocol.proof import Evidence, Proof
+from fairdeal.games.referees import describe_games
+from fairdeal.games.referees.catalogue import GameDescription
+from fairdeal.protocol.proof import AnyProof, Evidence
 from fairdeal.server.audit.published import PublishedKeys, published_keys, tile_bytes
-from fairdeal.server.dealer.records import Record
+from fairdeal.server.dealer.records import StoredDeal
 from fairdeal.tlog.tiles import Tile
 from fairdeal.verifier import verify
 from fairdeal.verifier.checks import Verdict
@@ -31,7 +33,7 @@ class StoredVerdict(Verdict):
 
 
 class VerifyRequest(TypedDict):
-    proof: Proof
+    proof: AnyProof
     player: NotRequired[Evidence | None]
 
 
@@ -45,25 +47,29 @@ class PresetDecks(TypedDict):
     decks: list[PresetDeck]
 
 
-@routes.get("/v1/deals/<id>/proof", "public", reply=Proof)
-def proof(id: str) -> Proof:
+class Games(TypedDict):
+    games: list[GameDescription]
+
+
+@routes.get("/v1/deals/<id>/proof", "public", reply=AnyProof)
+def proof(id: str) -> AnyProof:
     """The proof so far; once the deal has ended, with its place in the log."""
-    return Record.find(current_worker().node, id).proof()
+    return StoredDeal.find(current_worker().node, id).proof()
 
 
 @routes.get("/v1/deals/<id>/verify", "public", reply=StoredVerdict)
 def verify_deal(id: str) -> dict[str, Any]:
     """The operator's own verdict on a deal. A player should verify the proof itself."""
-    record = Record.find(current_worker().node, id)
-    verdict = _verdict(record.proof(), None)
-    return {**verdict, "stored_deck_matches": record.stored_deck_matches(verdict)}
+    deal = StoredDeal.find(current_worker().node, id)
+    verdict = _verdict(deal.proof(), None)
+    return {**verdict, "stored_deck_matches": deal.stored_deck_matches(verdict)}
 
 
 @routes.post(
     "/v1/verify",
     "public",
     reply=Verdict,
-    body=VerifyRequest | Proof,
+    body=VerifyRequest | AnyProof,
     max_body=16 * MIB,
     max_keyless_body=4 * MIB,
     bulk=True,
@@ -97,6 +103,12 @@ def decks() -> PresetDecks:
             for name, faces in DECKS.items()
         ]
     }
+
+
+@routes.get("/v1/games", "public", reply=Games)
+def games() -> Games:
+    """The refereed games, each with its rules' defaults and ranges."""
+    return {"games": describe_games()}
 
 
 @routes.get("/log/checkpoint", "public", reply="text/plain")
