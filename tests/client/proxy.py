@@ -10,6 +10,7 @@ class Seen(NamedTuple):
     key: str | None
     body: bytes
     time: float
+    path: str
 
 
 def passed(handler):
@@ -47,6 +48,8 @@ def answered(status, body=b"<html>proxy</html>", *, forward=False, **headers):
 class Proxy(ThreadingHTTPServer):
     """Each request meets the next of `faults`. Once they run out, it meets `then`."""
 
+    request_queue_size = 128
+
     def __init__(self, upstream):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.upstream, self.url = upstream, f"http://127.0.0.1:{self.server_port}"
@@ -65,7 +68,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         proxy = self.server
         self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        proxy.seen.append(Seen(self.headers["Idempotency-Key"], self.body, time.monotonic()))
+        proxy.seen.append(Seen(self.headers["Idempotency-Key"], self.body, time.monotonic(), self.path))
         (proxy.faults.pop(0) if proxy.faults else proxy.then)(self)
 
     do_POST = do_GET

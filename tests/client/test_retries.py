@@ -1,4 +1,7 @@
-"""Whatever the network does to a call, it happens once, or the caller is told how to make sure of that."""
+"""Whatever the network does to a call, it happens once, or the caller is told how to make sure of that.
+
+A test that takes `through` runs on all three dealers.
+"""
 
 import pickle
 import secrets
@@ -9,7 +12,7 @@ import httpx
 import pytest
 
 from fairdeal.client import Dealer, Refused, Unreachable
-from tests.client.proxy import Proxy, answered, passed, reply_cut, reply_lost, reply_withheld, request_lost
+from tests.client.proxy import answered, passed, reply_cut, reply_lost, reply_withheld, request_lost
 
 FAULTS = {
     "request lost": request_lost,
@@ -26,20 +29,9 @@ FAULTS = {
 
 
 @pytest.fixture
-def proxy(server):
-    with Proxy(server) as proxy:
-        yield proxy
-
-
-@pytest.fixture(scope="module")
-def http():
+def python_dealer(proxy, server):
     with httpx.Client(timeout=60) as http:
-        yield http
-
-
-@pytest.fixture
-def through(proxy, server, http):
-    return lambda **options: Dealer(proxy.url, server.site.keys["dealer"], **{"http": http} | options)
+        yield lambda **options: Dealer(proxy.url, server.site.keys["dealer"], http=http, **options)
 
 
 @pytest.fixture
@@ -59,15 +51,14 @@ def test_a_draw_happens_once(dealer, deal, proxy, through, fault):
 
 def test_a_reply_that_never_comes_times_out(dealer, deal, proxy, through):
     proxy.faults = [reply_withheld]
-    with httpx.Client(timeout=0.5) as hasty:
-        drawn = through(http=hasty).draw(deal, {"player": 2})
+    drawn = through(timeout=0.5).draw(deal, {"player": 2})
     assert len(proxy.seen) > 1
     assert dealer.get(deal).cards == drawn.cards
 
 
-def test_every_call_survives_a_lost_reply_under_a_key_of_its_own(server, proxy, through):
+def test_every_call_survives_a_lost_reply_under_a_key_of_its_own(server, proxy, python_dealer):
     proxy.faults = [reply_lost, passed] * 11
-    dealer, reference = through(), secrets.token_hex(8)
+    dealer, reference = python_dealer(), secrets.token_hex(8)
     deal = dealer.create(reference=reference)
     cards = dealer.shuffle(deal, "lucky", draw={"player": 7}).cards
     dealer.show(deal, cards[:1])
@@ -97,9 +88,9 @@ def test_the_error_carries_the_key_that_finishes_the_call(dealer, deal, proxy, t
     assert dealer.get(deal).cards == drawn.cards
 
 
-def test_an_unanswered_batch_can_be_sent_again(dealer, deal, proxy, through):
+def test_an_unanswered_batch_can_be_sent_again(dealer, deal, proxy, python_dealer):
     proxy.faults = [reply_lost]
-    batch = through(patience=0).batch()
+    batch = python_dealer(patience=0).batch()
     batch.draw(deal, {"player": 2})
     with pytest.raises(Unreachable) as caught:
         batch.send()

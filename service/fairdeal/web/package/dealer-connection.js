@@ -166,7 +166,12 @@ function unlessAborted(waiting, signal) {
  * @param {AbortSignal} [signal]
  */
 function sleep(seconds, signal) {
-  return unlessAborted(new Promise((resolve) => setTimeout(resolve, 1000 * seconds)), signal);
+  /** @type {ReturnType<typeof setTimeout>} */
+  let timer;
+  const elapsed = new Promise((resolve) => {
+    timer = setTimeout(resolve, 1000 * seconds);
+  });
+  return unlessAborted(elapsed, signal).finally(() => clearTimeout(timer));
 }
 
 /** @param {string} url */
