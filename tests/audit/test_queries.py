@@ -1,18 +1,20 @@
-"""Queries, exports and the report, held against a plain scan of everything."""
+"""Queries and their files, held against a plain scan of everything."""
 
 import csv
 import io
 import json
 from itertools import combinations
 
+import openpyxl
 import pytest
 from sqlalchemy import event
 
 from fairdeal import clock
-from fairdeal.server.reports import report as reporting
+from fairdeal.server.reports import workbook
 from fairdeal.server.reports.period import read_period
 from fairdeal.server.storage import search
 from tests.support.api import TWO_CARDS, seated
+from tests.support.site import Site
 
 TUESDAY = clock.from_text("2031-03-04")
 HOUR = 3_600_000
@@ -48,6 +50,10 @@ def pairs(filters):
     return [dict(chosen) for size in (1, 2) for chosen in combinations(filters.items(), size)]
 
 
+def day_of(time):
+    return {"since": time[:10], "until": time[:10]}
+
+
 def in_period(time, query):
     return query.get("since", "") <= time[:10] <= query.get("until", "9")
 
@@ -56,51 +62,108 @@ def test_every_filter_of_deals_and_every_pair(week):
     deals = everything(week, "deals")
     assert len(deals) == 12
     assert [deal["created"] for deal in deals] == sorted((deal["created"] for deal in deals), reverse=True)
-    filters = {"account": "house", "table": "t1", "player": "p1", "reference": "r2", "status": "void"}
-    filters |= {"reason": "left", "server_seed_hash": deals[3]["server_seed_hash"]}
-    for query in pairs(filters | {"since": "2031-03-04", "until": "2031-03-04"}):
+    # The filters are taken from one deal, so that every pair of them finds something.
+    [void] = [deal for deal in deals if deal["reference"] == "r2" and deal["reason"] == "left"]
+    names = ("id", "account", "table", "player", "reference", "status", "reason", "server_seed_hash")
+    filters = {name: {**void, **void["players"][0]}[name] for name in names}
+    for query in pairs(filters | day_of(void["created"])):
         expected = [
             deal
             for deal in deals
             if in_period(deal["created"], query)
             and all({**deal, **deal["players"][0]}[name] == query[name] for name in query.keys() & filters)
         ]
+        assert 0 < len(expected) < len(deals), query
         assert everything(week, "deals", **query) == expected, query
-        assert expected or len(query) > 1
+    assert everything(week, "deals", id=void["id"][:8]) == [void]
 
 
 def test_every_filter_of_entries_and_every_pair(week):
     items = everything(week, "entries", limit=7)
     assert [item["id"] for item in items] == list(range(week.node.checked_head().tree.size))
-    filters = {"deal": items[10]["entry"]["deal"], "type": "commit", "by": "rival"}
-    for query in pairs(filters | {"since": "2031-03-05", "until": "2031-03-05"}):
+    [commit] = [
+        entry
+        for entry in (item["entry"] for item in items)
+        if (entry["type"], entry["by"], entry["time"][:10]) == ("commit", "rival", "2031-03-05")
+    ]
+    filters = {name: commit[name] for name in ("deal", "type", "by")}
+    for query in pairs(filters | day_of(commit["time"])):
         expected = [
             item
             for item in items
             if in_period(item["entry"]["time"], query)
             and all(item["entry"].get(name) == query[name] for name in query.keys() & filters)
         ]
+        assert 0 < len(expected) < len(items), query
         assert everything(week, "entries", **query) == expected, query
-        assert expected or len(query) > 1
+
+
+def test_a_day_finds_the_shoes_that_were_opened_before_it(api, monkeypatch):
+    def played(opened, last_draw):
+        """Both are in minutes from Tuesday's start."""
+        monkeypatch.setattr(clock, "now", lambda: TUESDAY + opened * 60_000)
+        deal = api.dealing(table="shoe", players={"player": "player-17"}, ttl=7 * 24 * 3600)
+        monkeypatch.setattr(clock, "now", lambda: TUESDAY + last_draw * 60_000)
+        return api.step(deal, "draw", moves=TWO_CARDS)["id"]
+
+    on_tuesday = [played(*times) for times in [(600, 601), (-1, 1), (-10, 15), (-20, 0), (-9000, 30)]]
+    for times in [(-2, -1), (-30, -1), (1440, 1441)]:
+        played(*times)
+    day = day_of("2031-03-04")
+    for filters in pairs({"player": "player-17", "table": "shoe", "account": "house", "status": "live"}):
+        found = everything(api, "deals", period="active", limit=2, **day, **filters)
+        assert [deal["id"] for deal in found] == on_tuesday, filters
+    assert [deal["id"] for deal in everything(api, "deals", **day)] == on_tuesday[:1]
+
+
+def test_a_deals_disclosures_are_found(api):
+    first, second = api.hands(2, reveal="cards")
+    for deal, reason in (first, "case 1"), (second, first["id"]), (first, "case 2"):
+        api.post(f"/v1/audit/deals/{deal['id']}/disclose", "auditor", reason=reason)
+    found = everything(api, "entries", disclosed=first["id"])
+    assert [item["entry"]["subject"]["reason"] for item in found] == ["case 1", "case 2"]
+
+
+def plans(api, find, filters):
+    """How the database would run each statement that a page sends."""
+    with api.node.database.snapshot() as connection:
+        sent = []
+        event.listen(connection, "before_cursor_execute", lambda *call: sent.append(call[2:4]))
+        find(connection, filters, search.Period(TUESDAY, TUESDAY + HOUR), None, 100)
+        statements, explain = list(sent), "EXPLAIN QUERY PLAN"
+        if connection.dialect.name == "postgresql":
+            explain = "EXPLAIN"
+            connection.exec_driver_sql("SET LOCAL enable_seqscan = off")
+        return [
+            str(connection.exec_driver_sql(f"{explain} {sql}", values).all()) for sql, values in statements
+        ]
 
 
 def test_an_index_serves_each_filter_with_no_sorting(shared_api):
-    def plan(connection, find, name):
-        sent = []
-        event.listen(connection, "before_cursor_execute", lambda *call: sent.append(call[2:4]))
-        find(connection, {name: "x"} if name else {}, (0, 1), None, 100)
-        statement, parameters = sent[-1]
-        if connection.dialect.name == "sqlite":
-            return str(connection.exec_driver_sql(f"EXPLAIN QUERY PLAN {statement}", parameters).all())
-        connection.exec_driver_sql("SET LOCAL enable_seqscan = off")
-        return str(connection.exec_driver_sql(f"EXPLAIN {statement}", parameters).all())
+    names = ["account", "table", "player", "reference", "status", "reason", "server_seed_hash", "game"]
+    of_deals = [{}, {"status": "live"}, *({name: "x"} for name in names)]
+    of_deals += [filters | {"period": "active"} for filters in of_deals]
+    of_entries = [{}, *({name: "x"} for name in ("deal", "type", "by", "disclosed"))]
+    for find, cases in [(search.find_deals, of_deals), (search.find_entries, of_entries)]:
+        for filters in cases:
+            found = " ".join(plans(shared_api, find, filters))
+            assert found and not any(word in found for word in ("SCAN", "Seq Scan", "TEMP B-TREE")), found
 
-    deal_filters = ["", "account", "table", "player", "reference", "status", "reason", "server_seed_hash"]
-    for find, names in [(search.find_deals, deal_filters), (search.find_entries, ["", "deal", "type", "by"])]:
-        for name in names:
-            with shared_api.node.database.snapshot() as connection:
-                found = plan(connection, find, name)
-            assert not any(word in found for word in ("SCAN", "Seq Scan", "TEMP B-TREE")), (name, found)
+
+def test_sqlite_takes_the_narrowest_index(tmp_path):
+    broad = {"account": "x", "status": "closed", "game": "x"}
+    with Site(tmp_path).init().app() as api:
+        for filters, index in [
+            *(
+                ({"flag": flag, **broad}, f"deals_{flag}")
+                for flag in ("with_abandoned_round", "with_timeout")
+            ),
+            ({"period": "active", **broad}, "long_deals"),
+            ({"id": "0" * 8, **broad}, "deals_by_id"),
+            ({"status": "live", "account": "x"}, "deals_by_status"),
+            (broad, "deals_by_game"),
+        ]:
+            assert f"INDEX {index} " in plans(api, search.find_deals, filters)[-1], filters
 
 
 def test_live_deals_are_those_committed_or_dealing(api):
@@ -174,59 +237,50 @@ def test_exports_have_every_match_and_are_safe_in_a_spreadsheet(api):
     assert [json.loads(row["entry"]) for row in rows] == [item["entry"] for item in entries]
 
 
-def test_the_report_counts_each_way_of_walking_away_and_flags_the_table_that_does(api):
-    for table in ("a", "b"):
-        api.hands(100, table=table)
-    api.step(api.create(table="a"), "void", reason="misdeal")
-    for _ in range(12):
-        api.step(api.dealing(table="crooked"), "void", reason="network")
-    api.step(api.dealing(), "close")
-    api.step(api.step(api.dealing(plan=TWO_CARDS), "draw", count=1), "close")
-    seeds, seats = seated("player")
-    shoe = api.step(
-        api.create("rival", seats=seats), "shuffle", "rival", seeds=seeds, draw={"moves": TWO_CARDS}
+def test_the_csv_keeps_its_columns_and_bytes(api):
+    api.create(table="1/2", reference="007", players={"player": "Ñ"})
+    [deal] = everything(api, "deals")
+    assert api.send("GET", "/v1/audit/deals?format=csv", "auditor").text == (
+        '"id","created","account","table","number","reference","players","status","reason","reveal","step",'
+        '"rounds","abandoned_rounds","drawn","plan_undrawn","expires","server_seed_hash"\r\n'
+        f'"{deal["id"]}","{deal["created"]}","house","1/2","1","007",'
+        '"[{""seat"":""player"",""player"":""Ñ""}]","committed","","seed","0","1","0","0","0",'
+        f'"{deal["expires"]}","{deal["server_seed_hash"]}"\r\n'
     )
-    for _ in range(3):
-        api.step(shoe, "rounds", "rival", seats=seated("player")[1])
-
-    report = api.get("/v1/audit/report", "auditor")
-    assert report["reconciles"]
-    assert report["totals"] == {
-        "committed": 216,
-        "closed": 202,
-        "void": 13,
-        "live": 1,
-        "voids_by_reason": {"network": 12, "misdeal": 1},
-        "abandoned_rounds": 2,
-        "with_abandoned_round": 1,
-        "closed_undrawn": 1,
-        "closed_plan_unfinished": 1,
-    }
-    assert [(group["table"], group["outliers"]) for group in report["by_table"] if group["outliers"]] == [
-        ("crooked", ["void"])
-    ]
-    for groups in ("by_account", "by_table", "by_day"):
-        assert sum(group["committed"] for group in report[groups]) == 216
-    assert api.get("/v1/audit/report", "auditor", account="rival")["totals"]["committed"] == 1
-    assert api.get("/v1/audit/report", "auditor", until="2001-01-01")["by_day"] == []
 
 
-def test_a_report_that_is_cut_short_keeps_its_outlier_and_its_sums(api, monkeypatch):
-    monkeypatch.setattr(reporting, "MAX_GROUPS", 2)
-    monkeypatch.setattr(reporting, "MAX_REASONS", 2)
-    for table in "abc":
-        api.hands(30, table=table)
-    for reason in "aaaabbbcd":
-        api.step(api.create(table="z"), "void", reason=reason)
-    report = api.get("/v1/audit/report", "auditor")
-    assert (report["by_table"][0]["outliers"], report["groups_left_out"]) == (["void"], 2)
-    assert report["totals"]["voids_by_reason"] == {"a": 4, "b": 3, "(other reasons)": 2}
+def worksheets(api, what):
+    file = api.send("GET", f"/v1/audit/{what}?format=xlsx", "auditor").content
+    return {sheet.title: list(sheet.iter_rows()) for sheet in openpyxl.load_workbook(io.BytesIO(file))}
 
 
-@pytest.mark.parametrize(
-    "edit", ["DELETE FROM deals WHERE status = 'void'", "UPDATE deals SET status = 'closed'"]
-)
-def test_a_hidden_void_does_not_reconcile(api, edit):
-    api.step(api.create(), "void", reason="misdeal")
-    api.site.sql(edit)
-    assert not api.get("/v1/audit/report", "auditor")["reconciles"]
+def column(rows, name):
+    index = [cell.value for cell in rows[0]].index(name)
+    return [row[index] for row in rows[1:]]
+
+
+def test_a_workbook_keeps_text_as_text_and_has_a_row_for_each_player(api, monkeypatch, tmp_path):
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(scratch))
+    labels = ["1/2", "007", "=1+1", "1e5", " x ", "<r>a&b</r>", "https://example.com", "TRUE", "Ñ😀"]
+    for label in labels:
+        api.create(table=label, seats=[{"seat": "1"}], players={"1": label})
+    api.create(seats=seated("s1", "s2")[1], players={"s1": "ann", "s2": "bob"})
+    sheets = worksheets(api, "deals")
+    tables = column(sheets["Deals"], "table")[:0:-1]
+    assert [(cell.value, cell.data_type) for cell in tables] == [(label, "s") for label in labels]
+    assert [cell.value for cell in column(sheets["Deals"], "number")] == [None] + [1] * len(labels)
+    assert [cell.value for cell in column(sheets["Players"], "player")] == ["ann", "bob", *labels[::-1]]
+    assert not list(scratch.iterdir())
+
+
+def test_a_workbook_loses_nothing_to_excels_limits(api, monkeypatch):
+    monkeypatch.setattr(workbook, "MAX_ROWS", 5)
+    api.create(deck=[f"{number:060}" for number in range(700)])
+    api.hand()
+    entries = [item["entry"] for item in everything(api, "entries")]
+    assert max(len(json.dumps(entry)) for entry in entries) > 32_767
+    sheets = worksheets(api, "entries")
+    assert list(sheets) == ["Entries", "Entries 2", "Entries 3"]
+    rows = [row for sheet in sheets.values() for row in sheet[1:]]
+    assert [json.loads("".join(cell.value or "" for cell in row[8:])) for row in rows] == entries

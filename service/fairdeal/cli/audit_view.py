@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Column, Table
 
 from fairdeal.verifier.words import visible
 
 if TYPE_CHECKING:
-    from fairdeal.server.reports.report import Group, Report
+    from fairdeal.server.reports.abandonment import Group
+    from fairdeal.server.reports.games import GameGroup
+    from fairdeal.server.reports.report import Report
     from fairdeal.verifier.audit.log_replay import CheckSummary
     from fairdeal.verifier.monitor import Growth
 
-_ROWS = 10  # of each list; every outlier is shown besides
+AnyGroup = TypeVar("AnyGroup", "Group", "GameGroup")
 
-_COLUMNS = {
+_ROWS = 10  # Of each list. Every outlier is shown besides.
+
+_DEAL_COLUMNS = {
     "committed": "deals",
     "closed": "closed",
     "live": "live",
@@ -25,22 +31,25 @@ _COLUMNS = {
     "closed_undrawn": "undrawn",
     "closed_plan_unfinished": "unfinished",
 }
+_GAME_COLUMNS = ["unit", "hands", "staked", "returned", "to player", "timeouts"]
 
 
-def soundness(sound: CheckSummary, *, of_database: bool) -> Iterator[str]:
-    head, live = sound.head, sum(sound.head.live.values())
+def soundness(checked: CheckSummary, *, of_database: bool) -> Iterator[str]:
+    """The lines of an `audit check` that found no fault."""
+    head, live = checked.head, sum(checked.head.live.values())
     yield f"Sound: {head.tree.size:,} entries of {visible(head.origin)}"
     yield f"  deals        {head.closed:,} closed, {head.voided:,} void, {live:,} live"
-    yield f"  checkpoints  {sound.checkpoints:,}, covering {sound.covered:,} entries"
+    yield f"  checkpoints  {checked.checkpoints:,}, covering {checked.covered:,} entries"
     yield f"  root         {head.tree.root().hex()}"
     yield f"  key          {visible(head.key)}"
-    if sound.unopened:
-        yield f"Deals whose seed is secret here, checked in all but their faces: {sound.unopened:,}"
-    if of_database and not sound.marked:
+    if checked.unopened:
+        yield f"Deals whose seed is secret here, checked in all but their faces: {checked.unopened:,}"
+    if of_database and not checked.marked:
         yield "This data folder has no high-water mark of this log, so a cut tail would not show."
 
 
 def growth(grown: Growth) -> str:
+    """The line of one run of `audit monitor`."""
     before, now, new_key = grown
     if before is None:
         change = "a first checkpoint, now remembered"
@@ -51,47 +60,91 @@ def growth(grown: Growth) -> str:
 
 
 def summary(report: Report) -> Iterator[str]:
+    """The lines of `audit report`: the top of each list, and every outlier."""
     totals = report["totals"]
     yield f"{visible(report['origin'])}, {report['log_size']:,} entries"
-    parts = f"{totals['closed']:,} closed + {totals['void']:,} void + {totals['live']:,} live"
-    if report["reconciles"]:
-        yield f"Reconciles: {totals['committed']:,} committed = {parts}"
-    else:
-        yield f"DOES NOT RECONCILE: {totals['committed']:,} committed; {parts}. Run `fairdeal audit check`."
+    yield from _reconciliation(report)
     yield f"  abandoned   {totals['with_abandoned_round']:,} had a round that was replaced unshuffled"
     yield f"  undrawn     {totals['closed_undrawn']:,} closed with no card drawn"
     yield f"  unfinished  {totals['closed_plan_unfinished']:,} closed with their plan unfinished"
-    if reasons := list(totals["voids_by_reason"].items()):
-        yield from _table(["reason", "void"], [[visible(str(name)), f"{n:,}"] for name, n in reasons[:_ROWS]])
-        yield from _left_out(len(reasons[_ROWS:]))
-    yield from _groups("account", report["by_account"])
-    yield from _groups("table", report["by_table"])
-    yield from _groups("day", report["by_day"][::-1])
-    if any(group["outliers"] for group in (*report["by_account"], *report["by_table"], *report["by_day"])):
-        yield "\n* An outlier: over twice the rate of all the rest, and by more than chance explains."
+    reasons = [[reason, f"{count:,}"] for reason, count in totals["voids_by_reason"].items()]
+    yield from _table(["reason", "void"], reasons[:_ROWS], len(reasons))
+
+    deals = {"account": report["by_account"], "table": report["by_table"], "day": report["by_day"][::-1]}
+    for kind, groups in deals.items():
+        rows = [_deal_cells(group) for group in _shown(groups)]
+        yield from _table([kind, *_DEAL_COLUMNS.values()], rows, len(groups))
+    games = {
+        "game": report["by_game"],
+        "game, table": report["by_game_and_table"],
+        "game, day": report["by_game_and_day"][::-1],
+    }
+    for kind, hands in games.items():
+        yield from _table([kind, *_GAME_COLUMNS], [_game_cells(group) for group in _shown(hands)], len(hands))
+    if any(group["outliers"] for group in chain[Any](*deals.values(), *games.values())):
+        yield "\n* An outlier: it differs from the rest by more than chance explains. It is no proof."
 
 
-def _groups(kind: str, groups: Sequence[Group]) -> Iterator[str]:
-    if shown := [group for rank, group in enumerate(groups) if rank < _ROWS or group["outliers"]]:
-        yield from _table([kind, *_COLUMNS.values()], [_cells(kind, dict(group)) for group in shown])
-        yield from _left_out(len(groups) - len(shown))
+def _reconciliation(report: Report) -> Iterator[str]:
+    totals = report["totals"]
+    parts = f"{totals['closed']:,} closed + {totals['void']:,} void + {totals['live']:,} live"
+    if report["reconciles"]:
+        yield f"Reconciles: {totals['committed']:,} committed = {parts}"
+        return
+    yield f"DOES NOT RECONCILE: {totals['committed']:,} committed; {parts}. Run `fairdeal audit check`."
+    for deal in report["contradicted"][:_ROWS]:
+        yield visible(
+            f"  deal {deal['id']} is stored as {deal['status']}, and is {deal['logged']} in the log"
+        )
 
 
-def _cells(kind: str, group: dict[str, Any]) -> list[str]:
-    name = f"{group['account']} / {group['table'] or '(none)'}" if kind == "table" else group[kind]
+def _shown(groups: Sequence[AnyGroup]) -> list[AnyGroup]:
+    return [group for rank, group in enumerate(groups) if rank < _ROWS or group["outliers"]]
+
+
+def _name(group: Group | GameGroup) -> str:
+    if "table" in group:
+        return f"{group['account']} / {group['table'] or '(none)'}"
+    return group.get("account") or group.get("day", "")
+
+
+def _deal_cells(group: Group) -> list[str]:
+    counts: Mapping[str, object] = group
+    return [_name(group), *(f"{_star(group, name)}{counts[name]:,}" for name in _DEAL_COLUMNS)]
+
+
+def _game_cells(group: GameGroup) -> list[str]:
     return [
-        visible(str(name)),
-        *(f"{'*' * (count in group['outliers'])}{group[count]:,}" for count in _COLUMNS),
+        ", ".join(filter(None, [group["game"], _name(group)])),
+        group["unit"] or "(none)",
+        f"{group['hands']:,}",
+        f"{int(group['staked']):,}",
+        f"{int(group['returned']):,}",
+        _star(group, "average_return") + _percent(group["return_to_player"]),
+        _star(group, "with_timeout") + _percent(group["timeout_share"]),
     ]
 
 
-def _table(header: list[str], rows: list[list[str]]) -> Iterator[str]:
-    first, *rest = (max(map(cell_len, column)) for column in zip(header, *rows, strict=True))
-    yield ""
-    for name, *numbers in (header, *rows):
-        yield "  ".join([name + " " * (first - cell_len(name)), *map(str.rjust, numbers, rest)])
+def _star(group: Group | GameGroup, measure: str) -> str:
+    return "*" if measure in group["outliers"] else ""
 
 
-def _left_out(count: int) -> Iterator[str]:
-    if count:
-        yield f"and {count:,} more; see --json"
+def _percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:,.2%}"
+
+
+def _table(header: list[str], rows: list[list[str]], total: int) -> Iterator[str]:
+    """Nothing if there are no rows. No cell is ever wrapped, cut or read as markup."""
+    if not rows:
+        return
+    table = Table(
+        header[0], *(Column(name, justify="right") for name in header[1:]), box=None, pad_edge=False
+    )
+    for row in rows:
+        table.add_row(*map(visible, row))
+    console = Console(width=10_000, color_system=None, markup=False, emoji=False)
+    with console.capture() as drawn:
+        console.print(table)
+    yield "\n" + drawn.get().rstrip()
+    if total > len(rows):
+        yield f"and {total - len(rows):,} more; see --json"

@@ -1,11 +1,9 @@
 """The routes for auditors."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import Any
 
-from flask import Response
-from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import TypeAdapter
 from typing_extensions import TypedDict
 
@@ -14,15 +12,15 @@ from fairdeal.protocol.proof import Proof
 from fairdeal.protocol.shapes import Label, exact
 from fairdeal.server.dealer.requests import Identifier, read
 from fairdeal.server.operations import privacy
-from fairdeal.server.reports import formats, queries
+from fairdeal.server.reports import formats, queries, workbook
 from fairdeal.server.reports.report import Report, ReportQuery, report
 from fairdeal.server.storage.api_keys import ApiKeyRow
 
-from .messages import read_json, read_query
-from .routing import ADMIN, AUDITOR, Area
-from .services import services
+from .messages import download, read_json, read_query
+from .routing import ADMIN, AUDITOR, RouteGroup
+from .worker import current_worker
 
-area = Area("audit")
+routes = RouteGroup("audit")
 
 
 @exact
@@ -42,53 +40,66 @@ _REPORT_QUERY = TypeAdapter(ReportQuery)
 _DISCLOSE, _ERASE = TypeAdapter(DiscloseRequest), TypeAdapter(EraseRequest)
 
 
-@area.serves("GET /v1/audit/deals", AUDITOR, queries.DealPage, query=_DEAL_QUERY)
+@routes.get("/v1/audit/deals", AUDITOR, query=_DEAL_QUERY, reply=queries.DealPage)
 def find_deals(_: ApiKeyRow) -> object:
-    """Deals, newest first. `csv` and `jsonl` stream every match."""
-    return _found("deals", queries.deal_page, read_query(_DEAL_QUERY), formats.DEALS)
+    """Deals, newest first. `xlsx`, `csv` and `jsonl` give every match."""
+    return _search("deals", queries.deal_page, read_query(_DEAL_QUERY), formats.DEAL_COLUMNS, workbook.DEALS)
 
 
-@area.serves("GET /v1/audit/entries", AUDITOR, queries.EntryPage, query=_ENTRY_QUERY)
+@routes.get("/v1/audit/entries", AUDITOR, query=_ENTRY_QUERY, reply=queries.EntryPage)
 def find_entries(_: ApiKeyRow) -> object:
-    """Entries, in log order. `csv` and `jsonl` stream every match."""
-    return _found("entries", queries.entry_page, read_query(_ENTRY_QUERY), formats.ENTRIES)
+    """Entries, in log order. `xlsx`, `csv` and `jsonl` give every match."""
+    query = read_query(_ENTRY_QUERY)
+    return _search("entries", queries.entry_page, query, formats.ENTRY_COLUMNS, workbook.ENTRIES)
 
 
-@area.serves("GET /v1/audit/report", AUDITOR, Report, query=_REPORT_QUERY)
+@routes.get("/v1/audit/report", AUDITOR, query=_REPORT_QUERY, reply=Report)
 def get_report(_: ApiKeyRow) -> Report:
-    """Totals that reconcile, and abandonment by account, table and day."""
-    node = services().node
+    """Totals that reconcile, abandonment, and each game's return to player and timeouts."""
+    node = current_worker().node
     node.checked_head()
     return report(node.database, read_query(_REPORT_QUERY))
 
 
-@area.serves("POST /v1/audit/deals/<id>/disclose", AUDITOR, Proof, body=_DISCLOSE)
+@routes.post("/v1/audit/deals/<id>/disclose", AUDITOR, body=_DISCLOSE, reply=Proof)
 def disclose(caller: ApiKeyRow, id: str) -> Proof:
     """The proof of an ended `cards` deal, with its seed. The log records who asked, and why."""
-    return privacy.disclose(services().node, caller.account, id, read(_DISCLOSE, read_json())["reason"])
+    reason = read(_DISCLOSE, read_json())["reason"]
+    return privacy.disclose(current_worker().node, caller.account, id, reason)
 
 
-@area.serves("POST /v1/audit/erase", ADMIN, privacy.Erased, body=_ERASE)
+@routes.post("/v1/audit/erase/preview", ADMIN, body=_ERASE, reply=privacy.Preview)
+def preview_erasure(_: ApiKeyRow) -> privacy.Preview:
+    """What an erasure with the same body would remove. It changes nothing."""
+    return privacy.preview_erasure(current_worker().node, **_read_erasure())
+
+
+@routes.post("/v1/audit/erase", ADMIN, body=_ERASE, reply=privacy.Erased)
 def erase(caller: ApiKeyRow) -> privacy.Erased:
     """Remove a player's id, or a reference, from every table. Every proof still verifies."""
-    if (body := read(_ERASE, read_json())).keys() <= {"account"}:
+    return privacy.erase(current_worker().node, caller.account, **_read_erasure())
+
+
+def _read_erasure() -> EraseRequest:
+    body: EraseRequest = read(_ERASE, read_json())
+    if "player" not in body and "reference" not in body:
         raise InvalidRequest("invalid_request", "the body must have player or reference")
-    return privacy.erase(services().node, caller.account, **body)
+    return body
 
 
-@area.serves("GET /metrics", AUDITOR, "text/plain")
-def metrics(_: ApiKeyRow) -> Response:
-    """Prometheus metrics."""
-    return Response(services().metrics.render(), content_type=CONTENT_TYPE_LATEST)
-
-
-def _found(name: str, page: Callable[..., Any], query: Any, sheet: formats.Sheet) -> object:
-    node, kind = services().node, query.get("format", "json")
+def _search(
+    name: str, page: Callable[..., Any], query: Any, columns: Sequence[str], sheets: Sequence[workbook.Sheet]
+) -> object:
+    """One page of JSON, or a file of every match."""
+    node, kind = current_worker().node, query.get("format", "json")
     node.checked_head()
     if kind == "json":
         return page(node.database, query)
+    # The first page is read now, so that a bad query fails before the reply starts.
     rest = queries.every_page(page, node.database, query)
-    pages = chain([next(rest)], rest)  # a bad query must fail before the reply starts
-    body = formats.as_csv(pages, sheet) if kind == "csv" else formats.as_jsonl(pages)
-    headers = {"Content-Disposition": f'attachment; filename="{name}.{kind}"'}
-    return Response(body, headers=headers, mimetype="text/csv" if kind == "csv" else "application/x-ndjson")
+    pages = chain([next(rest)], rest)
+    if kind == "xlsx":
+        return download(workbook.as_xlsx(pages, sheets), f"{name}.xlsx", workbook.MEDIA_TYPE)
+    if kind == "csv":
+        return download(formats.as_csv(pages, columns), f"{name}.csv", "text/csv")
+    return download(formats.as_jsonl(pages), f"{name}.jsonl", "application/x-ndjson")

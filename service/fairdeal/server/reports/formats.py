@@ -1,33 +1,30 @@
-"""Query results as files: JSON lines, and CSV that a spreadsheet will not run."""
+"""Query results as text files: JSON Lines, and CSV that a spreadsheet will not run."""
 
 import csv
 import io
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import orjson
 
 from fairdeal.errors import Unavailable
 
-from .queries import DealItem, EntryItem
-
 Pages = Iterable[list[Any]]
 
-# The status line has gone by then, so only the file itself can say so.
-_CUT_SHORT = "INCOMPLETE: the database failed during this export; run it again"
+# By then the reply's status has been sent, so only the file itself can tell of the failure.
+CUT_SHORT = b"INCOMPLETE: the database failed during this export; run it again"
+
+# Programs read these by position, so the columns are fixed, whatever fields the items gain.
+DEAL_COLUMNS = (
+    *("id", "created", "account", "table", "number", "reference", "players", "status", "reason", "reveal"),
+    *("step", "rounds", "abandoned_rounds", "drawn", "plan_undrawn", "expires", "server_seed_hash"),
+)
+ENTRY_COLUMNS = ("id", "time", "type", "by", "deal", "step", "entry", "key", "signature")
 
 
-class Sheet(NamedTuple):
-    columns: Sequence[str]
-    cells: Callable[[Any], dict[str, Any]]
-
-
-def _entry_cells(item: EntryItem) -> dict[str, Any]:
-    return {**item["entry"], **item}
-
-
-DEALS = Sheet(list(DealItem.__annotations__), dict)
-ENTRIES = Sheet(["id", "time", "type", "by", "deal", "step", "entry", "key", "signature"], _entry_cells)
+def fields_of(item: dict[str, Any]) -> dict[str, Any]:
+    """An item's fields, along with those of its entry if it has one."""
+    return {**item.get("entry", {}), **item}
 
 
 def as_jsonl(pages: Pages) -> Iterator[bytes]:
@@ -35,21 +32,21 @@ def as_jsonl(pages: Pages) -> Iterator[bytes]:
         for items in pages:
             yield b"".join(orjson.dumps(item) + b"\n" for item in items)
     except Unavailable:
-        yield _CUT_SHORT.encode()
+        yield CUT_SHORT
 
 
-def as_csv(pages: Pages, sheet: Sheet) -> Iterator[bytes]:
-    yield _csv([sheet.columns])
+def as_csv(pages: Pages, columns: Sequence[str]) -> Iterator[bytes]:
+    yield _csv([columns])
     try:
         for items in pages:
-            yield _csv([cells.get(column) for column in sheet.columns] for cells in map(sheet.cells, items))
+            yield _csv([fields.get(column) for column in columns] for fields in map(fields_of, items))
     except Unavailable:
-        yield _CUT_SHORT.encode()
+        yield CUT_SHORT
 
 
 def _csv(rows: Iterable[Sequence[object]]) -> bytes:
     text = io.StringIO()
-    # Quoted throughout: where the list separator is `;`, a bare `x;=1+1` would be two cells.
+    # Every cell is quoted: where the list separator is `;`, a bare `x;=1+1` would be two cells.
     csv.writer(text, quoting=csv.QUOTE_ALL).writerows(map(_cell, row) for row in rows)
     return text.getvalue().encode()
 

@@ -12,14 +12,22 @@ from fairdeal.server.storage.search import Period
 
 def read_period(since: str | None, until: str | None) -> Period:
     """A bare date means all of that day, at either end. A time in `until` is itself left out."""
-    start = _moment("since", since) if since else None
-    end = _moment("until", until) + (clock.DAY if _is_date(until) else 0) if until else None
+    start = end = None
+    if since:
+        start = _read_time("since", since)
+    if until:
+        end = _read_time("until", until) + (clock.DAY if _is_date(until) else 0)
     if start is not None and end is not None and start > end:
         raise InvalidRequest("invalid_request", "since is after until")
-    return start, end
+    return Period(start, end)
 
 
-def _moment(name: str, typed: str) -> int:
+def date_of(day: int) -> str:
+    """The date of a day that is counted from 1970."""
+    return clock.to_text(day * clock.DAY)[:10]
+
+
+def _read_time(name: str, typed: str) -> int:
     # In a URL typed by hand, the + of a zone arrives as a space.
     text = re.sub(
         r"(:[\d.]+) +([+-]?)(\d\d(:?\d\d)?)$", lambda m: f"{m[1]}{m[2] or '+'}{m[3]}", typed.strip()

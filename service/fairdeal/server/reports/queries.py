@@ -19,9 +19,11 @@ from fairdeal.server.storage.rows import DealRow
 
 from .period import read_period
 
-DEFAULT_PAGE, MAX_PAGE = 100, 1000
+DEFAULT_PAGE = 100
+MAX_PAGE = 1000
 
-from_a_url = with_config(ConfigDict(extra="forbid"))
+# Unlike a body, a query string has only text, so its numbers are converted.
+url_query = with_config(ConfigDict(extra="forbid"))
 
 
 def _cursor(pattern: str) -> AfterValidator:
@@ -37,15 +39,16 @@ CURSOR = Annotated[str, _cursor(r"[0-9]{1,18}\.[0-9]{1,18}")]
 StatusFilter = Literal[Status, "live"]
 
 
-@from_a_url
+@url_query
 class Paging(TypedDict, total=False):
     since: str
     until: str
     limit: Annotated[int, Field(ge=1, le=MAX_PAGE)]
-    format: Literal["json", "jsonl", "csv"]
+    format: Literal["json", "jsonl", "csv", "xlsx"]
 
 
 class DealQuery(Paging, total=False):
+    id: Annotated[str, Field(pattern="^[0-9a-f]{8,32}$")]
     account: Label
     table: Label
     player: Identifier
@@ -53,13 +56,20 @@ class DealQuery(Paging, total=False):
     status: StatusFilter
     reason: Label
     server_seed_hash: Hash
+    game: Label
+    unit: Label
+    flag: Literal["with_abandoned_round", "closed_undrawn", "closed_plan_unfinished", "with_timeout"]
+    no_table: Literal["true"]
+    no_unit: Literal["true"]
+    period: Literal["committed", "active"]
     cursor: CURSOR
 
 
 class EntryQuery(Paging, total=False):
     deal: DealId
-    type: Literal["commit", "shuffle", "draw", "move", "show", "round", "close", "void", "event"]
+    type: Literal["commit", "shuffle", "draw", "move", "show", "round", "decide", "close", "void", "event"]
     by: Label
+    disclosed: DealId
     cursor: Annotated[str, _cursor("[0-9]{1,18}")]
 
 
@@ -86,6 +96,13 @@ class DealItem(TypedDict):
     plan_undrawn: int
     expires: str
     server_seed_hash: str
+    updated: str
+    game: str | None
+    unit: str | None
+    staked: int | None
+    returned: int | None
+    decisions: int | None
+    timeouts: int | None
 
 
 class EntryItem(TypedDict):
@@ -108,11 +125,13 @@ class EntryPage(TypedDict):
 
 
 def deal_page(database: Database, query: DealQuery) -> DealPage:
+    """One page of the deals that match, newest first."""
     limit, period = query.get("limit", DEFAULT_PAGE), read_period(query.get("since"), query.get("until"))
     created, _, idx = query.get("cursor", "").partition(".")
     before = (int(created), int(idx)) if idx else None
-    found = database.read(search.find_deals, _texts(query), period, before, limit + 1)
-    rows = list({row.idx: row for row in found[:limit]}.values())  # a player may hold two seats
+    found = database.read(search.find_deals, query, period, before, limit + 1)
+    # A player who holds two seats finds the deal twice.
+    rows = list({row.idx: row for row in found[:limit]}.values())
     seated = database.read(players.of_deals, [row.idx for row in rows])
     return {
         "items": [_deal_item(row, seated.get(row.idx, [])) for row in rows],
@@ -121,9 +140,10 @@ def deal_page(database: Database, query: DealQuery) -> DealPage:
 
 
 def entry_page(database: Database, query: EntryQuery) -> EntryPage:
+    """One page of the entries that match, in log order."""
     limit, period = query.get("limit", DEFAULT_PAGE), read_period(query.get("since"), query.get("until"))
     after = int(query["cursor"]) if "cursor" in query else None
-    rows = database.read(search.find_entries, _texts(query), period, after, limit + 1)
+    rows = database.read(search.find_entries, query, period, after, limit + 1)
     keys = {key.id: key.key for key in database.read(log.keys)}
     return {
         "items": [
@@ -147,10 +167,6 @@ def every_page(page: Callable[[Database, Any], Any], database: Database, query: 
         query["cursor"] = found["next"]
 
 
-def _texts(query: DealQuery | EntryQuery) -> dict[str, str]:
-    return {name: value for name, value in query.items() if isinstance(value, str)}
-
-
 def _deal_item(row: DealRow, seated: list[tuple[str, str]]) -> DealItem:
     return {
         "id": row.id,
@@ -170,4 +186,11 @@ def _deal_item(row: DealRow, seated: list[tuple[str, str]]) -> DealItem:
         "plan_undrawn": row.plan_undrawn,
         "expires": clock.to_text(row.expires),
         "server_seed_hash": row.server_seed_hash,
+        "updated": clock.to_text(row.updated),
+        "game": row.game,
+        "unit": row.unit,
+        "staked": row.staked,
+        "returned": row.returned,
+        "decisions": row.decisions,
+        "timeouts": row.timeouts,
     }

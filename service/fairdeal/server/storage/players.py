@@ -1,12 +1,26 @@
-"""Players' ids and backends' references: searchable, erasable, and in no entry."""
+"""Players' ids and backends' references. They are in no entry, so they can be searched for and erased."""
 
 from collections.abc import Collection
+from typing import NamedTuple
 
-from sqlalchemy import Connection, Update, delete, select, update
+from sqlalchemy import Connection, delete, select, update
 
 from . import tables
+from .search import Condition
 
 _players, _deals = tables.players.c, tables.deals.c
+
+
+class Mention(NamedTuple):
+    """A deal in which an id or a reference was found."""
+
+    idx: int
+    id: str
+    account: str
+    reference: str | None
+
+
+_MENTIONS = select(_deals.idx, _deals.id, _deals.account, _deals.reference)
 
 
 def of_deals(
@@ -20,21 +34,30 @@ def of_deals(
     return found
 
 
-def erase_player(connection: Connection, player: str, account: str | None) -> tuple[int, int]:
-    """How many seats held the id, and how many of those deals also had it as their reference."""
-    seats = _players.player == player
-    if account:
-        owner = select(_deals.account).where(_deals.idx == _players.deal).correlate(tables.players)
-        seats &= owner.scalar_subquery() == account
-    own_deals = _deals.idx.in_(select(_players.deal).where(seats).correlate(None))
-    references = connection.execute(_forgetting(player).where(own_deals)).rowcount
-    return connection.execute(delete(tables.players).where(seats)).rowcount, references
+def seats_of(connection: Connection, player: str) -> list[Mention]:
+    """The deal of each seat that the player has had."""
+    query = _MENTIONS.join(tables.players, _players.deal == _deals.idx).where(_players.player == player)
+    return list(map(Mention._make, connection.execute(query)))
 
 
-def erase_reference(connection: Connection, reference: str, account: str | None) -> int:
-    erasing = _forgetting(reference)
-    return connection.execute(erasing.where(_deals.account == account) if account else erasing).rowcount
+def with_reference(connection: Connection, reference: str) -> list[Mention]:
+    return _mentions(connection, _deals.reference == reference)
 
 
-def _forgetting(reference: str) -> Update:
-    return update(tables.deals).where(_deals.reference == reference).values(reference=None)
+def with_reference_containing(connection: Connection, text: str, deals: range) -> list[Mention]:
+    """No index helps here, so the caller reads the log a range at a time. SQLite ignores the case."""
+    in_range = _deals.idx.between(deals.start, deals.stop - 1)
+    return _mentions(connection, in_range & _deals.reference.contains(text, autoescape=True))
+
+
+def erase_references(connection: Connection, deals: Collection[int]) -> None:
+    connection.execute(update(tables.deals).where(_deals.idx.in_(deals)).values(reference=None))
+
+
+def erase_seats(connection: Connection, player: str, deals: Collection[int]) -> None:
+    # As an expression, the player cannot draw the planner to an index that has all of their seats.
+    connection.execute(delete(tables.players).where(_players.deal.in_(deals), _players.player + "" == player))
+
+
+def _mentions(connection: Connection, condition: Condition) -> list[Mention]:
+    return list(map(Mention._make, connection.execute(_MENTIONS.where(condition))))

@@ -1,9 +1,9 @@
-"""The auditor's queries. A page costs the same however long the log is."""
+"""Finding deals and entries. Each query walks one index, so a page costs the same however long the log is."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Select, and_, case, func, select, tuple_
+from sqlalchemy import ColumnElement, Connection, func, literal_column, select, tuple_
 
 from fairdeal.clock import DAY
 from fairdeal.protocol.log import EntryRow
@@ -13,121 +13,188 @@ from .rows import DealRow
 
 _deals, _entries, _players = tables.deals.c, tables.entries.c, tables.players.c
 
-# From the most selective to the least. The first that is asked for chooses the index.
-_DEAL_FILTERS = {
+Condition = ColumnElement[bool]
+Filters = Mapping[str, Any]
+Cursor = tuple[int, int]  # A deal's (created, idx).
+
+LIVE = ("committed", "dealing")
+
+
+def _partial_index(where: str) -> Condition:
+    """SQLite uses a partial index only for a query that repeats its condition, with no bound parameter."""
+    return literal_column(f"({where})")
+
+
+# What the report counts, and the `flag` filter finds.
+FLAGS = {
+    "with_abandoned_round": _partial_index("abandoned > 0"),
+    "closed_undrawn": _partial_index("status = 'closed' AND drawn = 0"),
+    "closed_plan_unfinished": _partial_index("status = 'closed' AND plan_undrawn > 0"),
+    "with_timeout": _partial_index("timeouts > 0"),
+}
+
+_LONG = 5 * 60_000
+_IS_LONG = _partial_index(f"deals.updated - deals.created > {_LONG}")
+_LONGEST = 8 * DAY  # The greatest ttl is a week, and the expiry may come late.
+
+# From the most selective to the least.
+_COLUMNS = {
     "server_seed_hash": _deals.server_seed_hash,
     "reference": _deals.reference,
     "player": _players.player,
     "table": _deals.table_name,
     "reason": _deals.reason,
     "status": _deals.status,
+    "game": _deals.game,
     "account": _deals.account,
+    "unit": _deals.unit,
 }
+_BROAD = ("status", "game", "account", "unit")  # Any partial index is more selective than these.
 
-_GROUPS: dict[str, ColumnElement[Any]] = {
-    "account": _deals.account,
-    "table": _deals.table_name,
-    "day": _deals.created // DAY,
-}
 
-Period = tuple[int | None, int | None]  # from, and up to but not including
+class Period(NamedTuple):
+    """Times from `since` up to, but not including, `until`. None is no bound."""
+
+    since: int | None
+    until: int | None
+
+    def holds(self, time: ColumnElement[int]) -> list[Condition]:
+        conditions = []
+        if self.since is not None:
+            conditions.append(time >= self.since)
+        if self.until is not None:
+            conditions.append(time < self.until)
+        return conditions
 
 
 def find_deals(
-    connection: Connection, equal: dict[str, str], period: Period, before: tuple[int, int] | None, limit: int
+    connection: Connection, filters: Filters, period: Period, before: Cursor | None, limit: int
 ) -> list[DealRow]:
-    """Newest first, from the one that comes after `before`, which is a deal's (created, idx)."""
-    if equal.get("status") == "live":
-        live = [
-            row
-            for status in ("committed", "dealing")
-            for row in find_deals(connection, equal | {"status": status}, period, before, limit)
-        ]
-        return sorted(live, key=lambda row: (row.created, row.idx), reverse=True)[:limit]
-    names = [name for name in _DEAL_FILTERS if name in equal]
-    if names == ["status", "account"] and equal["status"] == "closed":
-        names.reverse()  # most deals are
-    query, order = select(tables.deals), (_deals.created, _deals.idx)
-    if names[:1] == ["player"]:
-        query, order = (
-            query.join(tables.players, _players.deal == _deals.idx),
-            (_players.created, _players.deal),
-        )
-    elif "player" in names:
+    """The deals that match, newest first, starting after `before`."""
+    if filters.get("status") == "live":
+        rows = []
+        for status in LIVE:
+            rows += find_deals(connection, {**filters, "status": status}, period, before, limit)
+        return sorted(rows, key=lambda row: (row.created, row.idx), reverse=True)[:limit]
+
+    since = period.since
+    if since is None or filters.get("period") != "active":
+        return _walk(connection, filters, period, before, limit)
+
+    # A deal from before the period was either committed just before it, or has lasted long.
+    active = (_deals.created >= since) | (_deals.updated >= since)
+    rows = _walk(connection, filters, Period(since - _LONG, period.until), before, limit, active)
+    if len(rows) < limit:
+        earlier = Period(since - _LONGEST, since - _LONG)
+        rows += _walk(connection, filters, earlier, before, limit - len(rows), active, only_long=True)
+    return rows
+
+
+def _walk(
+    connection: Connection,
+    filters: Filters,
+    committed: Period,
+    before: Cursor | None,
+    limit: int,
+    *conditions: Condition,
+    only_long: bool = False,
+) -> list[DealRow]:
+    """Read backwards along the index of the most selective filter."""
+    query = select(tables.deals).where(*conditions)
+    if "player" in filters:
         query = query.join(tables.players, _players.deal == _deals.idx)
-    query = _matching(query, [(_DEAL_FILTERS[name], equal[name]) for name in names])
-    query = query.where(*_within(order[0], period))
-    if before:
-        query = query.where(tuple_(*order) < before)
-    found = connection.execute(query.order_by(*(column.desc() for column in order)).limit(limit)).all()
-    return list(map(DealRow._make, found))
+    if only_long:
+        query = query.where(_IS_LONG)
+    if "flag" in filters:
+        query = query.where(FLAGS[filters["flag"]])
+    if "no_table" in filters:
+        query = query.where(_deals.table_name.is_(None))
+    if "no_unit" in filters:
+        query = query.where(_deals.unit.is_(None))
+
+    leading = _leading_filter(filters, has_partial_index=only_long or "flag" in filters)
+    for name, column in _COLUMNS.items():
+        if name in filters:
+            query = query.where(_equals(column, filters[name], indexed=name == leading))
+
+    created: ColumnElement[int] = _deals.created
+    idx: ColumnElement[int] = _deals.idx
+    if leading == "player":
+        created, idx = _players.created, _players.deal
+    elif leading == "id":
+        query = query.where(_deals.id.between(filters["id"].ljust(32, "0"), filters["id"].ljust(32, "f")))
+        created = _deals.created + 0
+
+    # Given two upper bounds, SQLite may start at the looser, and each page would cost more than the last.
+    if before and (committed.until is None or before[0] < committed.until):
+        query = query.where(tuple_(created, idx) < before)
+        committed = committed._replace(until=None)
+    query = query.where(*committed.holds(created)).order_by(created.desc(), idx.desc()).limit(limit)
+    return list(map(DealRow._make, connection.execute(query).all()))
+
+
+def _leading_filter(filters: Filters, *, has_partial_index: bool) -> str | None:
+    """The filter whose index the query should use."""
+    names = [name for name in ("id", *_COLUMNS) if name in filters]
+    if has_partial_index:
+        names = [name for name in names if name not in _BROAD]
+    elif filters.get("status") == "closed" and names[:2] in (["status", "game"], ["status", "account"]):
+        names.remove("status")  # Most deals are closed.
+    return names[0] if names else None
+
+
+def _equals(column: ColumnElement[str], value: str, *, indexed: bool) -> Condition:
+    # No index serves an expression, so `column || ''` keeps the planner away from that column's.
+    return (column if indexed else column + "") == value
 
 
 def find_entries(
-    connection: Connection, equal: dict[str, str], period: Period, after: int | None, limit: int
+    connection: Connection, filters: Filters, period: Period, after: int | None, limit: int
 ) -> list[EntryRow]:
-    """In log order, from the one after the index `after`."""
-    wanted: list[tuple[ColumnElement[Any], object]] = []
-    if "deal" in equal:
-        wanted.append((_entries.deal, select(_deals.idx).where(_deals.id == equal["deal"]).scalar_subquery()))
-    by_type, by_author = (_entries.type, equal.get("type")), (_entries.author, equal.get("by"))
-    # A busy account's entries outnumber those of a rare type; every deal has the common types.
-    common = equal.get("type") in ("commit", "shuffle", "draw", "close")
-    wanted += [pair for pair in ([by_author, by_type] if common else [by_type, by_author]) if pair[1]]
-    query = _matching(select(tables.entries), wanted).where(*_within(_entries.time + 0, period))
+    """The entries that match, in log order, starting after the index `after`."""
+    query = select(tables.entries).where(*period.holds(_entries.time + 0))
+    first, last = _index_bounds(connection, period)
+    if after is not None:
+        first = max(first, after)
 
-    # Times are out of log order by at most the head's lag, so an entry that much outside the period
-    # bounds the indexes of all that are inside it.
-    (since, until), lag = period, log.head(connection).lag
-    by_time = select(_entries.idx).limit(1)
-    first, last = -1 if after is None else after, None
-    if since is not None:
-        earlier = by_time.where(_entries.time < since - lag).order_by(_entries.time.desc())
-        first = max(first, -1 if (bound := connection.scalar(earlier)) is None else bound)
-    if until is not None:
-        last = connection.scalar(by_time.where(_entries.time >= until + lag).order_by(_entries.time))
-    idx, order = (_entries.idx + 0, _entries.step) if "deal" in equal else (_entries.idx, _entries.idx)
-    query = query.where(idx > first, *([] if last is None else [idx < last]))
-    return list(map(EntryRow._make, connection.execute(query.order_by(order).limit(limit)).all()))
+    # Every deal has the common types, and a busy account's entries outnumber those of a rare type.
+    is_common = filters.get("type") in ("commit", "shuffle", "draw", "close")
+    order = ("deal", "disclosed", "by", "type") if is_common else ("deal", "disclosed", "type", "by")
+    leading = next((name for name in order if name in filters), None)
+    for name, column in (("type", _entries.type), ("by", _entries.author)):
+        if name in filters:
+            query = query.where(_equals(column, filters[name], indexed=name == leading))
+    if "disclosed" in filters:
+        query = query.where(_entries.type == "event", _discloses(connection, filters["disclosed"]))
 
-
-def tally(connection: Connection, by: Sequence[str], account: str | None, period: Period) -> Iterator[Any]:
-    """Counts of deals, streamed group by group. A group has a row for each void's reason, commonest first."""
-
-    def count(*conditions: ColumnElement[bool]) -> ColumnElement[int]:
-        return func.count(case((and_(*conditions), 1)))
-
-    closed, committed = _deals.status == "closed", func.count().label("committed")
-    groups = [_GROUPS[name].label(name) for name in by]
-    query = select(
-        *groups,
-        _deals.reason,
-        committed,
-        count(closed).label("closed"),
-        count(_deals.status == "void").label("void"),
-        count(_deals.status.in_(["committed", "dealing"])).label("live"),
-        func.sum(_deals.abandoned).label("abandoned_rounds"),
-        count(_deals.abandoned > 0).label("with_abandoned_round"),
-        count(closed, _deals.drawn == 0).label("closed_undrawn"),
-        count(closed, _deals.plan_undrawn > 0).label("closed_plan_unfinished"),
-    ).where(*_within(_deals.created, period), *([_deals.account == account] if account else []))
-    query = query.group_by(*groups, _deals.reason).order_by(*groups, committed.desc())
-    with connection.execute(query, execution_options={"yield_per": 1000}) as rows:
-        yield from rows
+    idx: ColumnElement[int] = _entries.idx
+    if "deal" in filters:
+        deal = select(_deals.idx).where(_deals.id == filters["deal"]).scalar_subquery()
+        query, idx = query.where(_entries.deal == deal).order_by(_entries.step), _entries.idx + 0
+    else:
+        query = query.order_by(idx)
+    query = query.where(idx > first) if last is None else query.where(idx > first, idx < last)
+    return list(map(EntryRow._make, connection.execute(query.limit(limit)).all()))
 
 
-def count_commits(connection: Connection, account: str | None, period: Period) -> int:
-    query = select(func.count()).where(_entries.type == "commit", *_within(_entries.time, period))
-    return connection.scalar(query.where(_entries.author == account) if account else query) or 0
+def _index_bounds(connection: Connection, period: Period) -> tuple[int, int | None]:
+    """Two indexes between which lie all the entries of the period.
+
+    Times are out of log order by at most the head's lag, so an entry that far outside the period is a bound.
+    """
+    lag, one = log.head(connection).lag, select(_entries.idx).limit(1)
+    first = last = None
+    if period.since is not None:
+        first = connection.scalar(
+            one.where(_entries.time < period.since - lag).order_by(_entries.time.desc())
+        )
+    if period.until is not None:
+        last = connection.scalar(one.where(_entries.time >= period.until + lag).order_by(_entries.time))
+    return -1 if first is None else first, last
 
 
-def _matching(query: Select[Any], wanted: list[tuple[Any, object]]) -> Select[Any]:
-    # An expression can use no index, which leaves the planner only the first column's.
-    return query.where(
-        *((column + "" if rank else column) == value for rank, (column, value) in enumerate(wanted))
-    )
-
-
-def _within(time: ColumnElement[int], period: Period) -> list[ColumnElement[bool]]:
-    since, until = period
-    return [*([] if since is None else [time >= since]), *([] if until is None else [time < until])]
+def _discloses(connection: Connection, deal: str) -> Condition:
+    # An entry is canonical JSON, so its keys are sorted, and no label can hold these bare quotes.
+    fragment = f'"event":"seed_disclosed","subject":{{"deal":"{deal}"'.encode()
+    find = func.instr if connection.dialect.name == "sqlite" else func.pg_catalog.position
+    return find(_entries.body, fragment) > 0

@@ -1,0 +1,114 @@
+"""A count of each way of walking away from cards, by account, table and day.
+
+None of those ways proves cheating: players leave, and most hold'em hands end before the river. So each
+group is compared with all the rest, and flagged where chance would not explain it.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Any, NamedTuple, NotRequired, cast
+
+from sqlalchemy import Connection, Row
+from typing_extensions import TypedDict
+
+from fairdeal.server.storage import totals
+
+from .outliers import Rate, chance_of_rate, most_notable
+from .period import date_of
+
+MAX_REASONS = 100
+OTHER_REASONS = "(other reasons)"
+
+_MEASURES = ("void", "with_abandoned_round", "closed_undrawn", "closed_plan_unfinished")
+_COUNTS = ("committed", "closed", "live", "abandoned_rounds", *_MEASURES)
+
+
+class Counts(TypedDict):
+    committed: int
+    closed: int
+    void: int
+    live: int
+    voids_by_reason: dict[str, int]
+    abandoned_rounds: int
+    with_abandoned_round: int
+    closed_undrawn: int
+    closed_plan_unfinished: int
+
+
+class Group(Counts):
+    """The deals of one account, one of its tables, or one day."""
+
+    account: NotRequired[str]
+    table: NotRequired[str | None]
+    day: NotRequired[str]
+    outliers: list[str]
+
+
+class Abandonment(NamedTuple):
+    totals: Counts
+    by_account: list[Group]
+    by_table: list[Group]
+    by_day: list[Group]
+    left_out: int
+
+
+@dataclass(slots=True)
+class _Tally:
+    counts: Counter[str] = field(default_factory=Counter)
+    reasons: Counter[str] = field(default_factory=Counter)
+
+    def add(self, row: Row[Any]) -> None:
+        self.counts.update({name: int(row._mapping[name]) for name in _COUNTS})
+        if row.reason is not None:
+            has_room = row.reason in self.reasons or len(self.reasons) < MAX_REASONS
+            self.reasons[row.reason if has_room else OTHER_REASONS] += row.committed
+
+    def rate(self, measure: str) -> Rate:
+        return Rate(self.counts[measure], self.counts["committed"])
+
+    def as_counts(self) -> Counts:
+        counts = {name: self.counts[name] for name in _COUNTS}
+        return cast(Counts, counts | {"voids_by_reason": dict(self.reasons.most_common())})
+
+
+class _Named(NamedTuple):
+    names: dict[str, Any]
+    tally: _Tally
+
+
+def abandonment(connection: Connection, scope: totals.Scope, max_groups: int) -> Abandonment:
+    whole = _Tally()
+    accounts, days = defaultdict[str, _Tally](_Tally), defaultdict[int, _Tally](_Tally)
+    for row in totals.deal_counts(connection, ["day", "account"], scope):
+        for tally in (whole, accounts[row.account], days[row.day]):
+            tally.add(row)
+
+    named_accounts = (_Named({"account": account}, tally) for account, tally in accounts.items())
+    named_days = (_Named({"day": date_of(day)}, tally) for day, tally in days.items())
+    by_account, accounts_left_out = _compare(named_accounts, whole, max_groups)
+    by_table, tables_left_out = _compare(_tables(connection, scope), whole, max_groups)
+    by_day, _ = _compare(named_days, whole, len(days))
+    by_day.sort(key=lambda group: group["day"])
+    return Abandonment(whole.as_counts(), by_account, by_table, by_day, accounts_left_out + tables_left_out)
+
+
+def _tables(connection: Connection, scope: totals.Scope) -> Iterator[_Named]:
+    """One at a time, because there may be as many tables as deals."""
+    rows = totals.deal_counts(connection, ["account", "table"], scope)
+    for (account, table), of_table in groupby(rows, lambda row: (row.account, row.table)):
+        tally = _Tally()
+        for row in of_table:
+            tally.add(row)
+        yield _Named({"account": account, "table": table}, tally)
+
+
+def _compare(groups: Iterable[_Named], whole: _Tally, limit: int) -> tuple[list[Group], int]:
+    def chances(group: _Named) -> dict[str, float]:
+        return {name: chance_of_rate(group.tally.rate(name), whole.rate(name)) for name in _MEASURES}
+
+    # After the outliers come the groups with most voids, and then the busiest.
+    notable, left_out = most_notable(groups, chances, lambda group: group.tally.rate("void"), limit)
+    described = [{**group.names, **group.tally.as_counts(), "outliers": found} for group, found in notable]
+    return cast(list[Group], described), left_out
