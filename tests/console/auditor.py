@@ -51,6 +51,7 @@ class Auditor(Visitor):
 
     def submit(self, fields):
         """Types into fields, by label, and presses Enter in the last."""
+        self.tab.eval_on_selector_all("form details", "(all) => all.forEach((one) => (one.open = true))")
         for label, text in fields.items():
             self.tab.get_by_role("textbox", name=label, exact=True).fill(text)
         self.tab.keyboard.press("Enter")

@@ -6,6 +6,7 @@ import json
 import re
 from unittest.mock import patch
 
+import openpyxl
 import pytest
 from playwright.sync_api import expect
 
@@ -122,16 +123,24 @@ def test_paging_and_exporting(auditor, casino):
     assert auditor.deals() == calm[50:]
     auditor.press("link", "Previous page")
     assert auditor.deals() == calm[25:50]
+    workbook = openpyxl.load_workbook(io.BytesIO(auditor.download("Download all for Excel")))
+    assert [cell.value for cell in workbook["Deals"]["A"][1:]] == calm
     rows = csv.DictReader(io.StringIO(auditor.download("Download all as CSV").decode()))
     assert [row["id"] for row in rows] == calm
-    auditor.tab.route("**/*format=csv", lambda route: route.fulfill(body='"id"\r\nINCOMPLETE'))
-    assert "cut short" in auditor.press("button", "Download all as CSV")
+    auditor.tab.route("**/*format=*", lambda route: route.fulfill(body='"id"\r\nINCOMPLETE'))
+    for button in ("Download all as CSV", "Download all for Excel"):
+        assert "cut short" in auditor.press("button", button)
 
 
 def test_a_deal_from_its_link_to_its_proof(auditor, casino):
     deal = casino.disputed
     auditor.open("deals")
-    assert "32 characters" in auditor.submit({"Open a deal by its id or link": deal["id"][:-1]})
+    assert "at least the first 8" in auditor.submit({"Open a deal by its id or link": deal["id"][:7]})
+    assert "The record holds" in auditor.submit(
+        {"Open a deal by its id or link": f"{deal['id'][:8].upper()} "}
+    )
+    assert "4 entries" in auditor.open("entries", deal=deal["id"][:8])
+    auditor.open("deals")
     text = auditor.submit({"Open a deal by its id or link": deal["verify_url"]})
     assert "The record holds" in text and "Checked in this browser" in text and "Disclose" not in text
     assert auditor.each(".pile h3") == ["player player-17"]

@@ -2,6 +2,7 @@
 
 import { el } from "../shared/dom.js";
 import { address } from "./dom.js";
+import { filterOf, queryOf } from "./links.js";
 import { DAY, counted, dayOf, number, percent } from "./words.js";
 
 const FEWEST_DAYS = 14;
@@ -31,14 +32,14 @@ function segment(kind, share) {
   return share > 0 && element;
 }
 
-/** `barOf` gives a day's {parts: [kind, value]…, told, isOutlier}. */
-function chart(title, groups, filters, { barOf, leastTop, format }) {
+/** `barOf` gives a day's {parts: [kind, value]…, told, isOutlier, query}. */
+export function chart(title, groups, { barOf, leastTop, format }) {
   const days = calendar(groups).map(([day, group]) => ({ day, ...(group && barOf(group)) }));
   const height = ({ parts = [] }) => parts.reduce((sum, [, value]) => sum + value, 0);
   const top = ceiling(Math.max(leastTop, ...days.map(height)));
-  const bar = ({ day, parts, told, isOutlier }) => {
+  const bar = ({ day, parts, told, isOutlier, query }) => {
     if (!parts) return el("span.bar");
-    const href = address("deals", { ...filters, since: day, until: day });
+    const href = address("deals", query);
     return el(
       isOutlier ? "a.bar.outlier" : "a.bar",
       { href, tabindex: -1, title: `${day}: ${told}${isOutlier ? "; an outlier" : ""}` },
@@ -64,10 +65,11 @@ export function volumeChart(groups, filters) {
   const barOf = (group) => ({
     parts: STATUSES.map((status) => [status, group[status]]),
     told: STATUSES.map((status) => `${number(group[status])} ${status}`).join(", "),
+    query: queryOf(group, filters),
   });
   const isCut = groups[0].day < calendar(groups)[0][0];
   return [
-    chart("Deals", groups, filters, { barOf, leastTop: 4, format: number }),
+    chart("Deals", groups, { barOf, leastTop: 4, format: number }),
     isCut && el("p.hint", `The charts show the last ${MOST_DAYS} days. Choose a period to see earlier ones.`),
   ];
 }
@@ -84,6 +86,7 @@ export function shareChart(title, measure, groups, filters) {
     parts: [["share", group[measure] / group.committed]],
     told: `${number(group[measure])} of ${counted(group.committed, "deal")}`,
     isOutlier: group.outliers.includes(measure),
+    query: { ...queryOf(group, filters), ...filterOf(measure) },
   });
-  return chart(title, groups, filters, { barOf, leastTop: 0.01, format: percent });
+  return chart(title, groups, { barOf, leastTop: 0.01, format: percent });
 }

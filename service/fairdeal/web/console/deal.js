@@ -3,13 +3,15 @@
 import { Unsupported, verify } from "../package/fairdeal.js";
 import { presetOf } from "../package/cards.js";
 import { pilesView } from "../shared/cards.js";
-import { banner, el, factList, foreignText } from "../shared/dom.js";
+import { banner, download, el, factList, foreignText, panel } from "../shared/dom.js";
 import { HEADLINES, checkView, readableTime, stepsView } from "../shared/report.js";
 import { visible } from "../package/words.js";
-import { awaited, download, field, link, onSubmit, panel } from "./dom.js";
+import { disclosureForm, disclosuresOf, disclosuresView } from "./disclosures.js";
+import { awaited, link } from "./dom.js";
 import { tellingOf } from "./entry.js";
 import { get, parsed, send } from "./server.js";
-import { counted } from "./words.js";
+import { differences, editedBanner, storedDeal } from "./stored.js";
+import { GAME_TITLES, counted } from "./words.js";
 
 const STATUS_TONES = { committed: "plain", dealing: "plain", closed: "good", void: "caution" };
 const VERDICTS = {
@@ -23,15 +25,16 @@ const VERDICTS = {
   pending: ["plain", "clock", HEADLINES.pending, "Its record holds so far."],
 };
 
-export function statusOf({ status, reason, drawn, plan_undrawn: undrawn, abandoned_rounds: abandoned }) {
+export function statusOf({ status, reason, drawn, plan_undrawn: undrawn, abandoned_rounds: abandoned, timeouts }) {
   const notes = [
     reason !== null && foreignText(reason),
     status === "closed" && (drawn === 0 ? "no card drawn" : undrawn > 0 && "plan unfinished"),
     abandoned > 0 && counted(abandoned, "abandoned round"),
+    timeouts > 0 && counted(timeouts, "timeout"),
   ];
   return el(
     "span.status",
-    el(`span.pill.${STATUS_TONES[status]}`, status),
+    el(`span.pill.${STATUS_TONES[status] ?? "bad"}`, status),
     notes.filter(Boolean).map((note) => el("small", note)),
   );
 }
@@ -46,7 +49,7 @@ async function ownVerdict(file, keys) {
   }
 }
 
-function verdictBanner(verdict, { id, own, stored, file, isDisclosed }) {
+function verdictBanner(verdict, { id, own, stored, file, isDisclosed, isEdited }) {
   const failure = verdict.checks.find(({ result }) => result === "fail");
   const [tone, symbol, headline, meaning] = failure
     ? ["bad", "cross", "Failed: this deal's proof does not hold", visible(failure.detail)]
@@ -57,7 +60,9 @@ function verdictBanner(verdict, { id, own, stored, file, isDisclosed }) {
           "Failed: the saved deck is not the one dealt",
           "The proof holds, but the database's copy of the deck differs.",
         ]
-      : VERDICTS[verdict.verdict];
+      : isEdited
+        ? ["plain", "equals", "The signed entries hold", "The cards and steps below come from them."]
+        : VERDICTS[verdict.verdict];
   const checker = own
     ? "Checked in this browser, with the keys that this server publishes."
     : "This is the server's own verdict: to check a proof itself, a browser needs HTTPS and Ed25519.";
@@ -83,7 +88,18 @@ function deckOf({ cards, copies }) {
   return [`${counted(cards.length * copies, "card")}: `, copies > 1 && `${copies} × `, kind];
 }
 
-function recordView(id, terms, { item, verdict }) {
+/** Each key that signed a step or the checkpoint, and what the server says of it. */
+function keysOf({ receipts, log }, published) {
+  const view = (key) => {
+    const status = published.find((each) => each.key === key)?.status;
+    const pill = status ? el(status === "active" ? "span.pill.good" : "span.pill.none", status) : el("span.pill.bad", "not published");
+    const role = receipts.some((receipt) => receipt.key === key) ? "signed the steps" : "signed the checkpoint";
+    return el("li", el("code", visible(key)), " ", pill, " ", el("small", role));
+  };
+  return el("ul.keys", [...new Set([...receipts, log].filter(Boolean).map(({ key }) => key))].map(view));
+}
+
+function recordView(id, terms, { item, verdict, isEdited, keys }) {
   const search = (query, text) => link("deals", query, foreignText(text));
   const seated = ({ seat, player }) =>
     el("li", search({ player }, player), el("small", " at ", foreignText(seat)));
@@ -91,7 +107,7 @@ function recordView(id, terms, { item, verdict }) {
     "The record",
     factList([
       ["Deal", link("entries", { deal: id }, el("code", id))],
-      item && ["Status", statusOf(item)],
+      item && ["Status", isEdited ? el("span.pill.bad", "contradicts the log") : statusOf(item)],
       ["Account", search({ account: terms.by }, terms.by)],
       terms.table !== null && [
         "Table",
@@ -99,10 +115,12 @@ function recordView(id, terms, { item, verdict }) {
       ],
       item?.reference && ["Reference", search({ reference: item.reference }, item.reference)],
       item?.players.length > 0 && ["Players", el("ul", item.players.map(seated))],
-      ["Deck", deckOf(terms.deck)],
-      ["Reveals", terms.reveal === "seed" ? "The whole deck, at the end" : "Card by card"],
+      terms.game && ["Game", link("deals", { game: terms.game }, GAME_TITLES[terms.game])],
+      ["Deck", terms.game ? `${terms.copies} × standard` : deckOf(terms.deck)],
+      ["Reveals", terms.reveal === "cards" ? "Card by card" : "The whole deck, at the end"],
       verdict.verdict === "pending" && ["Expires", `${readableTime(terms.expires)} UTC`],
       ["Seed's hash", el("code", terms.server_seed_hash)],
+      ["Verified by", keys],
     ]),
   );
 }
@@ -151,44 +169,31 @@ function timelineView(receipts, verdict) {
   }));
 }
 
-function disclosureForm(id, show) {
-  const reason = el("input", { required: "", autocomplete: "off" });
-  const warning =
-    "This shows you every card, folded hands too. The log will keep your account and your reason for ever, so name a case, not a person.";
-  const form = el(
-    "form.panel",
-    el("h2", "Disclose the seed"),
-    el("p.hint", warning),
-    el("div.actions", field("Reason", reason), el("button.quiet", "Disclose, and log it")),
-    el("p.error", { role: "alert" }),
-  );
-  return onSubmit(form, async () =>
-    show(await send(`v1/audit/deals/${id}/disclose`, { body: { reason: reason.value.trim() } })),
-  );
-}
-
-async function dealView(id, file, isDisclosed = false) {
+async function dealView(id, row, file, isDisclosed = false) {
   const proof = await parsed(file);
   const terms = proof.receipts[0].entry;
-  const [{ keys }, stored, { items }] = await Promise.all([
+  const [{ keys }, stored, disclosures] = await Promise.all([
     get("v1/keys"),
     get(`v1/deals/${id}/verify`),
-    get("v1/audit/deals", { server_seed_hash: terms.server_seed_hash }),
+    terms.reveal === "cards" && disclosuresOf(id),
   ]);
   const own = await ownVerdict(file, keys);
   const verdict = own ?? (isDisclosed ? await send("v1/verify", { body: proof }).then(parsed) : stored);
   if (verdict.deal !== id) throw new Error(`The server sent the proof of another deal, ${verdict.deal}.`);
-  const item = items.find((each) => each.id === id);
+  const { item } = row;
+  const edits = verdict.verdict === "failed" ? [] : differences(row, proof.receipts.map(({ entry }) => entry));
+  const record = { item, verdict, isEdited: edits.length > 0, keys: keysOf(proof, keys) };
   const canDisclose = terms.reveal === "cards" && verdict.verdict !== "pending" && !isDisclosed;
   function showDisclosed(disclosed) {
-    view.replaceChildren(awaited(() => dealView(id, disclosed, true)));
+    view.replaceChildren(awaited(() => dealView(id, row, disclosed, true)));
     view.focus({ preventScroll: true });
     scrollTo(0, 0);
   }
   const view = el(
     "div.stack",
     { tabindex: -1 },
-    verdictBanner(verdict, { id, own, stored, file, isDisclosed }),
+    edits.length > 0 && editedBanner(edits),
+    verdictBanner(verdict, { id, own, stored, file, isDisclosed, isEdited: record.isEdited }),
     el(
       "div.columns",
       el(
@@ -197,7 +202,12 @@ async function dealView(id, file, isDisclosed = false) {
         canDisclose && disclosureForm(id, showDisclosed),
         timelineView(proof.receipts, verdict),
       ),
-      el("div.stack", recordView(id, terms, { item, verdict }), checksView(verdict, stored)),
+      el(
+        "div.stack",
+        recordView(id, terms, record),
+        disclosures && disclosuresView(disclosures),
+        checksView(verdict, stored),
+      ),
     ),
   );
   return view;
@@ -207,6 +217,6 @@ export function dealPage(query) {
   const id = query.get("id");
   return awaited(async () => {
     if (!/^[0-9a-f]{32}$/.test(id)) throw new Error("This address holds no whole id of a deal.");
-    return dealView(id, await send(`v1/deals/${id}/proof`));
+    return dealView(id, await storedDeal(id), await send(`v1/deals/${id}/proof`));
   });
 }

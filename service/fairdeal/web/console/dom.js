@@ -1,7 +1,11 @@
 // The console's own elements: links, panels, tables, and places that wait for the server.
 
-import { banner, el } from "../shared/dom.js";
+import { banner, el, fold, panel } from "../shared/dom.js";
 import { visible } from "../package/words.js";
+import { number } from "./words.js";
+
+export const FIRST_ROWS = 10;
+const SLOW_MS = 8000;
 
 export const joined = (parts) => parts.map((part, index) => [index > 0 && ", ", part]);
 
@@ -22,8 +26,6 @@ export function go(page, query) {
 
 export const field = (title, control) => el("label", el("span", title), control);
 
-export const panel = (title, ...body) => el("section.panel", el("h2", title), body);
-
 /** `columns` maps each heading to a function that gives an item's cell. */
 export function table(selector, title, columns, items) {
   const headings = Object.keys(columns).map((heading) => el("th", { scope: "col" }, heading));
@@ -43,12 +45,24 @@ export function table(selector, title, columns, items) {
   );
 }
 
+export function shortTable(title, columns, items) {
+  const some = (rows) => table("table.numbers", title, columns, rows);
+  const rest = items.slice(FIRST_ROWS);
+  return panel(
+    title,
+    some(items.slice(0, FIRST_ROWS)),
+    rest.length > 0 && fold(`${number(rest.length)} more`, () => some(rest)),
+  );
+}
+
 /** A place that `load` fills. A late answer lands in a place that has left the page, and so is never seen. */
 export function awaited(load) {
   const place = el("div.stack");
   async function fill() {
     place.ariaBusy = "true";
-    place.replaceChildren(el("p.waiting", { role: "status" }, "Loading…"));
+    const waiting = el("p.waiting", { role: "status" }, "Loading…");
+    place.replaceChildren(waiting);
+    setTimeout(() => (waiting.textContent = "The server is slow to answer. Still waiting…"), SLOW_MS);
     const content = await load().catch((error) =>
       banner(
         "caution",
@@ -58,29 +72,9 @@ export function awaited(load) {
         el("button.quiet", { click: fill }, "Try again"),
       ),
     );
-    place.replaceChildren(...[content].flat().filter(Boolean));
+    place.replaceChildren(...[content].flat(Infinity).filter(Boolean));
     place.ariaBusy = null;
   }
   fill();
   return place;
-}
-
-/** Runs `action` once at a time, and puts its failure in the form's alert. */
-export function onSubmit(form, action) {
-  form.addEventListener("submit", async (event) => {
-    event.preventDefault();
-    if (form.ariaBusy) return;
-    const alert = form.querySelector("[role=alert]");
-    form.ariaBusy = "true";
-    alert.textContent = "";
-    await action().catch((error) => (alert.textContent = visible(error.message)));
-    form.ariaBusy = null;
-  });
-  return form;
-}
-
-export function download(blob, name) {
-  const url = URL.createObjectURL(blob);
-  el("a", { href: url, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(url), 60_000);
 }

@@ -4,13 +4,13 @@ import { el, foreignText } from "../shared/dom.js";
 import { STEP_TITLES, readableTime, receiptFold } from "../shared/report.js";
 import { visible } from "../package/words.js";
 import { dealLink, joined, table } from "./dom.js";
-import { counted } from "./words.js";
+import { GAME_TITLES, counted, number } from "./words.js";
 
 const quoted = (text) => ["“", foreignText(text), "”"];
 const seats = (entry) => joined(entry.seats.map(({ seat }) => foreignText(seat)));
 const portions = (moves) => joined(moves.map(({ to, count }) => [`${count} to `, foreignText(to)]));
 const plan = (entry) =>
-  entry.plan.length > 0 &&
+  entry.plan?.length > 0 &&
   `, with a plan of ${counted(
     entry.plan.reduce((sum, { count }) => sum + count, 0),
     "card",
@@ -24,12 +24,17 @@ const EVENTS = {
   api_key_created: (subject) => ["API key made", apiKey(subject)],
   api_key_revoked: (subject) => ["API key revoked", apiKey(subject)],
   seed_disclosed: ({ deal, reason }) => ["Seed disclosed", "Of ", dealLink(deal), ", for ", quoted(reason)],
-  erased: ({ what }) => ["Id erased", `A ${what}'s; the log does not say which`],
+  erased: ({ player, reference, account }) => [
+    "Erasure",
+    `Of ${[player && "a player's id", reference && "a reference"].filter(Boolean).join(" and ")}, in `,
+    account === null ? "every account" : ["the account ", foreignText(account)],
+    "; the log does not say whose",
+  ],
   recovered: ({ kept }) => ["Recovered from a backup", `With ${counted(kept, "entry", "entries")} kept`],
 };
 
 const TELLINGS = {
-  commit: (entry) => ["For ", seats(entry), plan(entry)],
+  commit: (entry) => [entry.game ? `${GAME_TITLES[entry.game]}, for ` : "For ", seats(entry), plan(entry)],
   shuffle: ({ seeds }) => ["With ", joined(seeds.map(quoted))],
   draw: ({ moves }) => portions(moves),
   move: ({ positions, to }) => [joined(positions.map((at) => `#${at}`)), " to ", foreignText(to)],
@@ -38,7 +43,15 @@ const TELLINGS = {
     ["For ", seats(entry), plan(entry)],
     entry.take_back.length > 0 && ["; takes back ", joined(entry.take_back.map(foreignText))],
   ],
-  close: ({ server_seed: seed }) => (seed ? "The server seed is revealed" : "Cards not shown stay secret"),
+  decide: ({ seat, choice, timeout }) => [foreignText(seat), timeout ? " timed out, so " : " chose ", quoted(choice)],
+  close: ({ server_seed: seed, result = [] }) => [
+    seed ? "The server seed is revealed" : "Cards not shown stay secret",
+    result.map(({ seat, staked, returned }) => [
+      "; ",
+      foreignText(seat),
+      ` staked ${number(staked)} and is owed ${number(returned)}`,
+    ]),
+  ],
   void: ({ reason }) => ["The reason given: ", quoted(reason)],
 };
 

@@ -1,11 +1,12 @@
 // A form whose state is the page's address, so that Back, a reload and a bookmark all work.
 
 import { el } from "../shared/dom.js";
+import { withDatePicker } from "./dates.js";
 import { field, go, link } from "./dom.js";
 
 export const PERIOD = {
-  since: { title: "From (UTC)", example: "2026-01-31" },
-  until: { title: "Until (UTC)", example: "2026-01-31 18:30" },
+  since: { title: "From (UTC)", example: "2026-01-31", picker: "Pick the first day" },
+  until: { title: "Until (UTC)", example: "2026-01-31 18:30", picker: "Pick the last day" },
 };
 
 /** The filters that `query` sets. */
@@ -13,8 +14,8 @@ export function chosen(filters, query) {
   return Object.fromEntries([...query].filter(([name, value]) => Object.hasOwn(filters, name) && value));
 }
 
-function control(name, { choices, example = "" }, value = "") {
-  const option = (choice) => el("option", { value: choice }, choice || "any");
+function control(name, { choices, names = {}, example = "" }, value = "") {
+  const option = (choice) => el("option", { value: choice }, names[choice] ?? (choice || "any"));
   const element = choices
     ? el("select", { name }, [...new Set([...choices, value || choices[0]])].map(option))
     : el("input", { name, placeholder: example && `e.g. ${example}` });
@@ -22,7 +23,8 @@ function control(name, { choices, example = "" }, value = "") {
   return element;
 }
 
-/** `filters` maps each name to {title}, with any of `choices`, `example`, `isHex` and `ifEmpty`. */
+/** `filters` maps each name to {title}, with any of `choices` (and their `names`), `example`, `picker`,
+ * `isHex`, `isRare` and `ifEmpty`. */
 export function filterForm(page, filters, values, ...more) {
   function submit(event) {
     event.preventDefault();
@@ -33,15 +35,25 @@ export function filterForm(page, filters, values, ...more) {
     }
     go(page, [...new FormData(event.target)].map(tidy));
   }
+  function fieldOf([name, filter]) {
+    const label = field(filter.title, control(name, filter, values[name]));
+    return filter.picker ? withDatePicker(label, filter.picker) : label;
+  }
+  const [usual, rare] = [false, true].map((wanted) =>
+    Object.entries(filters).filter(([, { isRare = false }]) => isRare === wanted),
+  );
+  const isOpen = rare.some(([name, { choices }]) => values[name] && values[name] !== choices?.[0]);
   return el(
     "form.panel.filters",
     { submit, role: "search", autocomplete: "off", autocapitalize: "off", spellcheck: false },
-    Object.entries(filters).map(([name, filter]) => field(filter.title, control(name, filter, values[name]))),
+    usual.map(fieldOf),
     el(
       "div.actions",
       el("button", "Search"),
       Object.keys(values).length > 0 && location.hash.includes("?") && link(page, {}, "Clear"),
       more,
     ),
+    rare.length > 0 &&
+      el("details.aside", isOpen ? { open: "" } : {}, el("summary", "More filters"), el("div.filters", rare.map(fieldOf))),
   );
 }

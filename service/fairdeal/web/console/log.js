@@ -1,21 +1,24 @@
 // The log's state: its size, its keys, whether its totals reconcile, and what operators did lately.
 
-import { banner, el, factList, foreignText } from "../shared/dom.js";
+import { banner, download, el, factList, fold, foreignText, panel } from "../shared/dom.js";
 import { readableTime } from "../shared/report.js";
 import { visible } from "../package/words.js";
-import { awaited, download, link, panel } from "./dom.js";
+import { FIRST_ROWS, awaited, dealLink, link } from "./dom.js";
 import { entryTable } from "./entry.js";
-import { get, send } from "./server.js";
+import { PATIENT, get, send } from "./server.js";
 import { DAY, counted, dayOf, number } from "./words.js";
 
 const RECENT_EVENTS = 15;
 
-export function reconciliation({ reconciles, totals }) {
+export function reconciliation({ reconciles, totals, contradicted }) {
   const [committed, closed, voided, live] = [totals.committed, totals.closed, totals.void, totals.live].map(
     number,
   );
   const sum = `The log has ${committed} committed. The table of deals has ${closed} closed, ${voided} void and ${live} live.`;
   const command = el("code", "fairdeal audit check");
+  const contradiction = ({ id, status, logged }) =>
+    el("li", "Deal ", dealLink(id), ` is ${logged} in the signed log, and `, foreignText(status), " in the database.");
+  const more = contradicted.slice(FIRST_ROWS);
   return reconciles
     ? banner(
         "good",
@@ -32,7 +35,9 @@ export function reconciliation({ reconciles, totals }) {
     : banner(
         "bad",
         "cross",
-        "The totals do not reconcile",
+        "Tampered with or damaged: the totals do not reconcile",
+        contradicted.length > 0 && el("ul.outliers", contradicted.slice(0, FIRST_ROWS).map(contradiction)),
+        more.length > 0 && fold(`${number(more.length)} more`, () => el("ul.outliers", more.map(contradiction))),
         el("p", sum),
         el("p", "The two disagree on how many deals there are, or on how they ended. Run ", command, "."),
       );
@@ -41,7 +46,7 @@ export function reconciliation({ reconciles, totals }) {
 /** Counts only when asked, because the work grows with the log. */
 function reconciliationOffer() {
   function count() {
-    const answer = awaited(async () => reconciliation(await get("v1/audit/report")));
+    const answer = awaited(async () => reconciliation(await get("v1/audit/report", {}, { seconds: PATIENT })));
     answer.tabIndex = -1;
     offer.replaceWith(answer);
     answer.focus();

@@ -1,8 +1,9 @@
 // The console: signing in, and showing the page that the address names.
 
-import { el } from "../shared/dom.js";
+import { el, onSubmit } from "../shared/dom.js";
 import { dealPage } from "./deal.js";
-import { field, onSubmit } from "./dom.js";
+import { field } from "./dom.js";
+import { erasePage } from "./erase.js";
 import { logPage } from "./log.js";
 import { overviewPage } from "./overview.js";
 import { dealsPage, entriesPage } from "./search.js";
@@ -14,6 +15,7 @@ const PAGES = new Map([
   ["deal", ["Deal", dealPage]],
   ["entries", ["Entries", entriesPage]],
   ["log", ["The log", logPage]],
+  ["erase", ["Erase", erasePage]],
 ]);
 
 const [main, nav, signOutButton] = ["main", "nav", "#sign-out"].map((name) => document.querySelector(name));

@@ -1,45 +1,32 @@
 // The report: how much was dealt, how much was walked away from, and who stands out.
 
-import { banner, el, fold, foreignText } from "../shared/dom.js";
+import { banner, el, fold, foreignText, panel } from "../shared/dom.js";
 import { shareChart, volumeChart, volumeLegend } from "./charts.js";
-import { awaited, joined, link, panel, table } from "./dom.js";
+import { FIRST_ROWS, awaited, joined, link, shortTable } from "./dom.js";
 import { PERIOD, chosen, filterForm } from "./filters.js";
+import { gameOutliers, gamesView } from "./games.js";
+import { figureLink, filterOf, groupLink, queryOf } from "./links.js";
 import { reconciliation } from "./log.js";
-import { get } from "./server.js";
-import { DAY, counted, dayOf, number, percent } from "./words.js";
+import { PATIENT, get } from "./server.js";
+import { DAY, MEASURES, counted, dayOf, number, percent } from "./words.js";
 
 // The report's cost grows with its period, so the whole history has to be asked for, as `since=all`.
 const USUAL_DAYS = 30;
 const ALL = "all";
+const OTHER_REASONS = "(other reasons)";
 const FILTERS = { account: { title: "Account" }, ...PERIOD, since: { ...PERIOD.since, ifEmpty: ALL } };
-const MEASURES = {
-  void: "Void",
-  with_abandoned_round: "Round abandoned",
-  closed_undrawn: "No card drawn",
-  closed_plan_unfinished: "Plan unfinished",
-};
-const FIRST_ROWS = 10;
-
-/** A link to the deals of an account, a table or a day. */
-function groupLink({ account, table: name, day }, filters) {
-  if (day) return link("deals", { ...filters, since: day, until: day }, el("span.unbroken", day));
-  if (name === undefined) return link("deals", { ...filters, account }, foreignText(account));
-  const title =
-    name === null ? "No table" : link("deals", { ...filters, account, table: name }, foreignText(name));
-  return el("span", title, " ", el("small", foreignText(account)));
-}
 
 function tiles(totals, filters) {
   const tile = (title, count, note) =>
     el("li.panel", el("h2", title), el("strong", number(count)), el("small", note));
   const share = (count) => `${percent(count / totals.committed)} of deals`;
-  const deals = (title, status) => link("deals", { ...filters, status }, title);
+  const deals = (title, status) => link("deals", { ...queryOf({}, filters), status }, title);
   return el(
     "ul.tiles",
     tile(deals("Deals", ""), totals.committed, "committed in the log"),
     tile(deals("Closed", "closed"), totals.closed, share(totals.closed)),
     tile(deals("Void", "void"), totals.void, share(totals.void)),
-    tile("Live", totals.live, "not yet ended"),
+    tile(deals("Live", "live"), totals.live, "not yet ended"),
   );
 }
 
@@ -48,7 +35,9 @@ function outliers(report, filters) {
   const comparison = (group, measure) => {
     const elsewhere = (totals[measure] - group[measure]) / (totals.committed - group.committed);
     const here = percent(group[measure] / group.committed);
-    return `${MEASURES[measure].toLowerCase()} in ${here} of ${counted(group.committed, "deal")}, against ${percent(elsewhere)} elsewhere`;
+    const finding = `${MEASURES[measure].toLowerCase()} in ${here} of ${counted(group.committed, "deal")}`;
+    const query = { ...queryOf(group, filters), ...filterOf(measure) };
+    return [link("deals", query, finding), `, against ${percent(elsewhere)} elsewhere`];
   };
   const lines = Object.entries({
     Account: report.by_account,
@@ -62,7 +51,10 @@ function outliers(report, filters) {
         return el("li", `${kind} `, groupLink(group, filters), ": ", findings, ".");
       }),
   );
-  if (lines.length === 0) return banner("good", "tick", "No account, table or day stands out");
+  lines.push(...gameOutliers(report, filters));
+  // Figures that contradict the log earn no green.
+  if (lines.length === 0)
+    return report.reconciles && banner("good", "tick", "No account, table or day stands out");
   const rest = lines.slice(FIRST_ROWS);
   return banner(
     "caution",
@@ -72,16 +64,18 @@ function outliers(report, filters) {
     rest.length > 0 && fold(`${number(rest.length)} more`, () => el("ul.outliers", rest)),
     el(
       "p.hint",
-      "Over twice the rate of the rest, and more than chance explains. It is a reason to look, and no proof.",
+      "Each differs from the rest by more than chance explains. It is a reason to look, and no proof.",
     ),
   );
 }
 
 function abandonment({ totals, by_day: days }, filters) {
+  const total = (measure) =>
+    figureLink(totals[measure], { ...queryOf({}, filters), ...filterOf(measure) }, counted(totals[measure], "deal"));
   const figure = ([measure, title]) =>
     el(
       "figure",
-      el("figcaption", el("strong", title), " ", el("small", counted(totals[measure], "deal"))),
+      el("figcaption", el("strong", title), " ", el("small", total(measure))),
       shareChart(title, measure, days, filters),
     );
   return panel(
@@ -90,24 +84,16 @@ function abandonment({ totals, by_day: days }, filters) {
   );
 }
 
-function shortTable(title, columns, items) {
-  const some = (rows) => table("table.numbers", title, columns, rows);
-  const rest = items.slice(FIRST_ROWS);
-  return panel(
-    title,
-    some(items.slice(0, FIRST_ROWS)),
-    rest.length > 0 && fold(`${number(rest.length)} more`, () => some(rest)),
-  );
-}
-
 function groupTable(kind, groups, filters) {
   const cell = (measure) => (group) => {
-    const figures = [number(group[measure]), " ", el("small", percent(group[measure] / group.committed))];
+    const query = { ...queryOf(group, filters), ...filterOf(measure) };
+    const count = figureLink(group[measure], query, number(group[measure]));
+    const figures = [count, " ", el("small", percent(group[measure] / group.committed))];
     return group.outliers.includes(measure) ? [el("mark", "outlier"), " ", figures] : figures;
   };
   const columns = {
     [kind]: (group) => groupLink(group, filters),
-    Deals: ({ committed }) => number(committed),
+    Deals: (group) => link("deals", queryOf(group, filters), number(group.committed)),
     ...Object.fromEntries(Object.entries(MEASURES).map(([measure, title]) => [title, cell(measure)])),
   };
   return shortTable(`By ${kind.toLowerCase()}`, columns, groups);
@@ -115,7 +101,8 @@ function groupTable(kind, groups, filters) {
 
 function reasonTable(totals, filters) {
   const columns = {
-    Reason: ([reason]) => link("deals", { ...filters, reason }, foreignText(reason)),
+    Reason: ([reason]) =>
+      reason === OTHER_REASONS ? reason : link("deals", { ...queryOf({}, filters), reason }, foreignText(reason)),
     Deals: ([, count]) => [number(count), " ", el("small", percent(count / totals.void))],
   };
   const reasons = Object.entries(totals.voids_by_reason).sort(([, a], [, b]) => b - a);
@@ -133,6 +120,7 @@ function reportView(report, filters) {
     tiles(totals, filters),
     outliers(report, filters),
     el("section.panel", heading, volumeChart(days, filters)),
+    gamesView(report, filters),
     abandonment(report, filters),
     groupTable("Table", report.by_table, filters),
     groupTable("Account", report.by_account, filters),
@@ -153,6 +141,6 @@ export function overviewPage(query) {
   const lately = (days) => period(`${days} days`, startOfLast(days));
   return [
     filterForm("overview", FILTERS, filters, [7, USUAL_DAYS].map(lately), period("All time", ALL)),
-    awaited(async () => reportView(await get("v1/audit/report", filters), filters)),
+    awaited(async () => reportView(await get("v1/audit/report", filters, { seconds: PATIENT }), filters)),
   ];
 }

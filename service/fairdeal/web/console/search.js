@@ -1,31 +1,46 @@
 // Searching deals and entries, a page at a time.
 
-import { el, foreignText } from "../shared/dom.js";
+import { download, el, foreignText, onSubmit } from "../shared/dom.js";
 import { readableTime } from "../shared/report.js";
 import { statusOf } from "./deal.js";
-import { address, awaited, dealLink, download, field, go, joined, onSubmit, table } from "./dom.js";
+import { address, awaited, dealLink, field, go, joined, table } from "./dom.js";
 import { ENTRY_TYPES, entryTable } from "./entry.js";
 import { PERIOD, chosen, filterForm } from "./filters.js";
-import { get, send } from "./server.js";
-import { counted } from "./words.js";
+import { PATIENT, get, send } from "./server.js";
+import { GAME_TITLES, MEASURES, counted, number } from "./words.js";
 
 const PAGE_SIZES = ["25", "100", "1000"];
 const SHARED_FILTERS = { ...PERIOD, limit: { title: "Rows a page", choices: PAGE_SIZES } };
+const { void: _, ...FLAGS } = { ...MEASURES, with_timeout: "A timeout" };
+const oneOf = (names) => ({ choices: Object.keys(names), names });
 const DEAL_FILTERS = {
   player: { title: "Player" },
   reference: { title: "Reference" },
   account: { title: "Account" },
   table: { title: "Table" },
-  status: { title: "Status", choices: ["", "committed", "dealing", "closed", "void"] },
-  reason: { title: "Void's reason" },
-  server_seed_hash: { title: "Server seed's hash", isHex: true },
-  ...SHARED_FILTERS,
+  game: { title: "Game", ...oneOf({ "": "any", ...GAME_TITLES }) },
+  status: { title: "Status", choices: ["", "live", "committed", "dealing", "closed", "void"] },
+  ...PERIOD,
+  period: {
+    title: "The dates find deals",
+    ...oneOf({ active: "in play then", committed: "opened then" }),
+    isRare: true,
+  },
+  flag: { title: "Of note", ...oneOf({ "": "any", ...FLAGS }), isRare: true },
+  reason: { title: "Void's reason", isRare: true },
+  unit: { title: "Unit", isRare: true },
+  no_table: { title: "Has a table", ...oneOf({ "": "any", true: "no" }), isRare: true },
+  no_unit: { title: "Has a unit", ...oneOf({ "": "any", true: "no" }), isRare: true },
+  id: { title: "Id, or its first 8", isHex: true, isRare: true },
+  server_seed_hash: { title: "Server seed's hash", isHex: true, isRare: true },
+  limit: { ...SHARED_FILTERS.limit, isRare: true },
 };
 const ENTRY_FILTERS = {
   deal: { title: "Deal's id", isHex: true },
   type: { title: "Type", choices: ["", ...ENTRY_TYPES] },
   by: { title: "By account" },
   ...SHARED_FILTERS,
+  disclosed: { title: "Disclosures of the deal", isHex: true },
 };
 const PLAYERS_LISTED = 3;
 
@@ -37,15 +52,26 @@ function playersOf({ players }, sought) {
   return [joined(ids.slice(0, PLAYERS_LISTED).map(foreignText)), more > 0 && el("small", ` +${more}`)];
 }
 
+function gameOf({ game, unit, staked, returned }) {
+  const amounts = staked !== null && [`${number(staked)} → ${number(returned)} `, unit && foreignText(unit)];
+  return game !== null && el("span", GAME_TITLES[game], amounts && [el("br"), el("small", amounts)]);
+}
+
 function dealTable(deals, { player }) {
   const columns = {
     Deal: ({ id }) => dealLink(id),
-    "Created (UTC)": ({ created }) => el("span.unbroken", readableTime(created)),
+    "Created (UTC)": ({ created, updated }) =>
+      el(
+        "span.unbroken",
+        readableTime(created),
+        updated.slice(0, 10) > created.slice(0, 10) && [el("br"), el("small", `to ${readableTime(updated)}`)],
+      ),
     Account: ({ account }) => foreignText(account),
     Table: (deal) =>
       deal.table !== null && el("span", foreignText(deal.table), el("small", ` #${deal.number}`)),
     Players: (deal) => deal.players.length > 0 && el("span", playersOf(deal, player)),
     Reference: ({ reference }) => reference !== null && foreignText(reference),
+    ...(deals.some(({ game }) => game) && { Game: gameOf }),
     Cards: ({ drawn }) => drawn,
     Status: statusOf,
   };
@@ -53,16 +79,25 @@ function dealTable(deals, { player }) {
 }
 
 function exportForm(page, { limit, ...filters }) {
+  const status = el("p.hint", { role: "status" });
   const form = el(
     "form.actions",
     el("p.error", { role: "alert" }),
-    el("button.quiet", "Download all as CSV"),
+    status,
+    el("button.quiet", { value: "xlsx" }, "Download all for Excel"),
+    el("button.link", { value: "csv", "aria-label": "Download all as CSV" }, "or as CSV"),
   );
+  let format;
+  form.addEventListener("submit", ({ submitter }) => (format = form.ariaBusy ? format : submitter.value));
   return onSubmit(form, async () => {
-    const file = await send(`v1/audit/${page}?${new URLSearchParams({ ...filters, format: "csv" })}`);
+    status.textContent = "Preparing the file…";
+    const path = `v1/audit/${page}?${new URLSearchParams({ ...filters, format })}`;
+    const file = await send(path, { seconds: 10 * PATIENT }).finally(() => status.replaceChildren());
     // An export that fails midway can say so only in its last line, which then has no end.
-    if ((await file.slice(-1).text()) !== "\n") throw new Error("The export was cut short. Try again.");
-    download(file, `fairdeal-${page}.csv`);
+    // A whole workbook ends, as any zip file does, with a record of 22 bytes.
+    const isWhole = (await file.slice(format === "csv" ? -1 : -22).text()).startsWith(format === "csv" ? "\n" : "PK");
+    if (!isWhole) throw new Error("The export was cut short. Try again.");
+    download(file, `fairdeal-${page}.${format}`);
   });
 }
 
@@ -79,10 +114,21 @@ function pager(page, values, cursors, next) {
   );
 }
 
-function searchPage(query, { page, noun, order, filters, tableOf }) {
+/** Entries are found by a deal's whole id, and the lists show only its start. */
+async function withWholeIds(values) {
+  for (const name of ["deal", "disclosed"].filter((each) => /^[0-9a-f]{8,31}$/.test(values[each]))) {
+    const { items } = await get("v1/audit/deals", { id: values[name] });
+    if (items.length !== 1) throw new Error(`${counted(items.length, "deal has", "deals have")} an id that starts so.`);
+    values[name] = items[0].id;
+  }
+  return values;
+}
+
+function searchPage(query, { page, noun, order, filters, tableOf, usual }) {
   const [values, cursors] = [chosen(filters, query), query.getAll("cursor")];
   const results = awaited(async () => {
-    const wanted = { limit: PAGE_SIZES[0], ...values, cursor: cursors.at(-1) ?? "" };
+    const asked = await withWholeIds({ ...usual, ...values });
+    const wanted = { limit: PAGE_SIZES[0], ...asked, cursor: cursors.at(-1) ?? "" };
     const { items, next } = await get(`v1/audit/${page}`, wanted);
     if (items.length === 0) {
       const hint = "Each filter must match exactly, capitals and spaces too.";
@@ -92,7 +138,7 @@ function searchPage(query, { page, noun, order, filters, tableOf }) {
     const title = isWhole ? counted(items.length, noun, page) : `Page ${cursors.length + 1}`;
     return el(
       "section.panel",
-      el("div.heading", el("h2", title, " ", el("small", order)), exportForm(page, values)),
+      el("div.heading", el("h2", title, " ", el("small", order)), exportForm(page, asked)),
       tableOf(items, values),
       !isWhole && pager(page, values, cursors, next),
     );
@@ -109,14 +155,16 @@ function openForm() {
     el("p.error", { role: "alert" }),
   );
   return onSubmit(form, async () => {
-    const [found] = /\b[0-9a-f]{32}\b/.exec(id.value.toLowerCase()) ?? [];
-    if (!found) throw new Error("A deal's id is 32 characters, each 0 to 9 or a to f.");
-    go("deal", { id: found });
+    const [found] = /\b[0-9a-f]{32}\b|^[0-9a-f]{8,31}$/.exec(id.value.trim().toLowerCase()) ?? [];
+    if (!found) throw new Error("Give at least the first 8 characters of the id, each 0 to 9 or a to f.");
+    const { items } = await get("v1/audit/deals", { id: found });
+    if (items.length === 1) go("deal", { id: items[0].id });
+    else go("deals", { id: found });
   });
 }
 
 export function dealsPage(query) {
-  const kind = { page: "deals", noun: "deal", order: "newest first" };
+  const kind = { page: "deals", noun: "deal", order: "newest first", usual: { period: "active" } };
   return [openForm(), searchPage(query, { ...kind, filters: DEAL_FILTERS, tableOf: dealTable })];
 }
 

@@ -9,6 +9,15 @@ export function percent(share) {
   return share.toLocaleString("en", { style: "percent", maximumSignificantDigits: share > 0.99 ? 4 : 2 });
 }
 
+export const MEASURES = {
+  void: "Void",
+  with_abandoned_round: "Round abandoned",
+  closed_undrawn: "No card drawn",
+  closed_plan_unfinished: "Plan unfinished",
+};
+
 export const DAY = 86_400_000;
 
 export const dayOf = (moment) => new Date(moment).toISOString().slice(0, 10);
+
+export const GAME_TITLES = { blackjack: "Blackjack", baccarat: "Baccarat", video_poker: "Video poker", hilo: "Hi-lo" };
