@@ -219,3 +219,10 @@ def test_a_table_that_overpays_or_times_players_out_is_an_outlier(tmp_path):
         ]
     assert (groups[0]["table"], groups[0]["outliers"]) == ("[b]odd", ["average_return", "with_timeout"])
     assert line.endswith("*100.00%") and line.count("*") == 2
+
+
+def test_refereed_games_do_not_make_an_unfinished_plan_look_rare(api):
+    for _ in range(10):
+        api.step(api.step(api.dealing(table="holdem", plan=TWO_CARDS), "draw", count=1), "close")
+    play(api, "baccarat", 50, table="baccarat")
+    assert [group["outliers"] for group in api.get("/v1/audit/report", "auditor")["by_table"]] == [[], []]

@@ -43,6 +43,7 @@ class Group(Counts):
     account: NotRequired[str]
     table: NotRequired[str | None]
     day: NotRequired[str]
+    refereed: int
     outliers: list[str]
 
 
@@ -60,13 +61,15 @@ class _Tally:
     reasons: Counter[str] = field(default_factory=Counter)
 
     def add(self, row: Row[Any]) -> None:
-        self.counts.update({name: int(row._mapping[name]) for name in _COUNTS})
+        self.counts.update({name: int(row._mapping[name]) for name in (*_COUNTS, "refereed")})
         if row.reason is not None:
             has_room = row.reason in self.reasons or len(self.reasons) < MAX_REASONS
             self.reasons[row.reason if has_room else OTHER_REASONS] += row.committed
 
     def rate(self, measure: str) -> Rate:
-        return Rate(self.counts[measure], self.counts["committed"])
+        # A refereed game can only be voided. Counted in the other rates, it would make honest tables look bad.
+        exempt = 0 if measure == "void" else self.counts["refereed"]
+        return Rate(self.counts[measure], self.counts["committed"] - exempt)
 
     def as_counts(self) -> Counts:
         counts = {name: self.counts[name] for name in _COUNTS}
@@ -110,5 +113,8 @@ def _compare(groups: Iterable[_Named], whole: _Tally, limit: int) -> tuple[list[
 
     # After the outliers come the groups with most voids, and then the busiest.
     notable, left_out = most_notable(groups, chances, lambda group: group.tally.rate("void"), limit)
-    described = [{**group.names, **group.tally.as_counts(), "outliers": found} for group, found in notable]
+    described = [
+        {**names, **tally.as_counts(), "refereed": tally.counts["refereed"], "outliers": outliers}
+        for (names, tally), outliers in notable
+    ]
     return cast(list[Group], described), left_out

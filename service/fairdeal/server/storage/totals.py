@@ -46,6 +46,7 @@ def deal_counts(connection: Connection, by: Sequence[str], scope: Scope) -> Iter
         _count(_deals.status == "closed").label("closed"),
         _count(_deals.status == "void").label("void"),
         _count(_deals.status.in_(LIVE)).label("live"),
+        func.count(_deals.game).label("refereed"),
         func.sum(_deals.abandoned).label("abandoned_rounds"),
         *(_count(condition).label(flag) for flag, condition in FLAGS.items()),
     )

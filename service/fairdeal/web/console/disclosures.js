@@ -29,7 +29,7 @@ export function disclosuresView(disclosures) {
   const itemView = ({ time, by, subject }) =>
     el(
       "li",
-      ["To ", el("strong", foreignText(by)), ", for “", foreignText(subject.reason), "” "],
+      ["By ", el("strong", foreignText(by)), ", for “", foreignText(subject.reason), "” "],
       el("small.unbroken", `${readableTime(time)} UTC`),
     );
   return panel(

@@ -83,8 +83,8 @@ function confirmation(wanted, preview, onErased) {
   const accounts = joined(preview.accounts.map(foreignText));
   const form = el(
     "form.panel",
-    el("h2", `This will erase ${amount(preview)}`),
-    el("p", `They are in ${counted(preview.deals, "deal")} of `, accounts, "."),
+    el("h2", `This will erase it from ${amount(preview)}`),
+    el("p", `They are in ${counted(preview.deals, "deal")}, dealt by `, accounts, "."),
     preview.accounts.length > 1 &&
       el(
         "p",

@@ -33,9 +33,12 @@ function tiles(totals, filters) {
 function outliers(report, filters) {
   const { totals } = report;
   const comparison = (group, measure) => {
-    const elsewhere = (totals[measure] - group[measure]) / (totals.committed - group.committed);
-    const here = percent(group[measure] / group.committed);
-    const finding = `${MEASURES[measure].toLowerCase()} in ${here} of ${counted(group.committed, "deal")}`;
+    // A refereed game can only be voided, so it is in no other rate.
+    const deals = ({ committed, refereed }) => committed - (measure === "void" ? 0 : refereed);
+    const others = report.by_day.reduce((sum, day) => sum + deals(day), -deals(group));
+    const elsewhere = (totals[measure] - group[measure]) / others;
+    const here = percent(group[measure] / deals(group));
+    const finding = `${MEASURES[measure].toLowerCase()} in ${here} of ${counted(deals(group), "deal")}`;
     const query = { ...queryOf(group, filters), ...filterOf(measure) };
     return [link("deals", query, finding), `, against ${percent(elsewhere)} elsewhere`];
   };
@@ -48,7 +51,7 @@ function outliers(report, filters) {
       .filter((group) => group.outliers.length > 0)
       .map((group) => {
         const findings = joined(group.outliers.map((measure) => comparison(group, measure)));
-        return el("li", `${kind} `, groupLink(group, filters), ": ", findings, ".");
+        return el("li", group.table !== null && `${kind} `, groupLink(group, filters), ": ", findings, ".");
       }),
   );
   lines.push(...gameOutliers(report, filters));
@@ -100,10 +103,11 @@ function groupTable(kind, groups, filters) {
 }
 
 function reasonTable(totals, filters) {
+  const linked = (reason, text) =>
+    reason === OTHER_REASONS ? text : link("deals", { ...queryOf({}, filters), reason }, text);
   const columns = {
-    Reason: ([reason]) =>
-      reason === OTHER_REASONS ? reason : link("deals", { ...queryOf({}, filters), reason }, foreignText(reason)),
-    Deals: ([, count]) => [number(count), " ", el("small", percent(count / totals.void))],
+    Reason: ([reason]) => linked(reason, foreignText(reason)),
+    Deals: ([reason, count]) => [linked(reason, number(count)), " ", el("small", percent(count / totals.void))],
   };
   const reasons = Object.entries(totals.voids_by_reason).sort(([, a], [, b]) => b - a);
   return reasons.length > 0 && shortTable("Voids by reason", columns, reasons);
