@@ -67,7 +67,7 @@ class _Tally:
             self.reasons[row.reason if has_room else OTHER_REASONS] += row.committed
 
     def rate(self, measure: str) -> Rate:
-        # A refereed game can only be voided. Counted in the other rates, it would make honest tables look bad.
+        # A refereed game can only be voided. In the other rates, it would make honest tables look bad.
         exempt = 0 if measure == "void" else self.counts["refereed"]
         return Rate(self.counts[measure], self.counts["committed"] - exempt)
 
