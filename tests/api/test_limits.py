@@ -102,6 +102,9 @@ def test_overload_is_refused_while_the_rest_still_wait(tmp_path):
             for refused in islice(as_completed(calls, 60), 20):
                 assert refused.result().json()["code"] == "overloaded"
                 assert refused.result().headers["Retry-After"] == "1"
+            assert server.send("GET", "/healthz", None).status_code == 200
+            # Another account is still let in: its request is read, and found wanting.
+            assert server.send("POST", "/v1/deals", "rival", json={"ttl": 0}).status_code == 422
         statuses = Counter(call.result().status_code for call in calls)
         assert statuses.keys() <= {201, 503}
         assert site.sql("SELECT count(*) FROM deals") == [(statuses[201],)]

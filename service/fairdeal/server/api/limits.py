@@ -13,8 +13,8 @@ from fairdeal.errors import Overloaded, TooMany
 class Quota:
     """A capacity, of which each holder can be kept to a share.
 
-    A holder gets more only while it holds less than `greed` times what is free. So one alone can reach half
-    of the capacity with a greed of 1, and four fifths with a greed of 4.
+    No request takes its holder past `greed` times what was free. So one holder alone reaches about half of
+    the capacity with a greed of 1, and four fifths with a greed of 4.
     """
 
     def __init__(self, what: str, capacity: int, greed: float = math.inf) -> None:
@@ -24,7 +24,7 @@ class Quota:
 
     def acquire(self, holder: str, amount: int = 1) -> None:
         with self._lock:
-            if amount > self._free or self._held[holder] >= self._greed * self._free:
+            if amount > self._free or self._held[holder] + amount > self._greed * self._free:
                 raise Overloaded(f"too many {self._what} are in progress")
             self._held[holder] += amount
             self._free -= amount

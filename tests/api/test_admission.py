@@ -1,0 +1,147 @@
+"""No caller starves another."""
+
+import itertools
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from fairdeal.errors import Overloaded
+from fairdeal.server.api import admission, limits
+from fairdeal.server.api.admission import BackgroundLane
+from fairdeal.server.api.limits import Activity, Quota, RoundRobin
+from fairdeal.server.reports import queries
+from tests.api.raw import connect, reply_on, send_head
+from tests.support.site import Site, wait_until
+
+
+def fill(quota, holder):
+    for taken in itertools.count():
+        try:
+            quota.acquire(holder)
+        except Overloaded:
+            return taken
+
+
+def test_each_holder_leaves_room_for_the_next():
+    quota = Quota("writes", 160, greed=4)
+    assert [fill(quota, holder) for holder in "abc"] == [128, 26, 5]
+    quota.release("a", 128)
+    assert fill(quota, "c") == 103
+
+
+def test_a_caller_with_a_long_queue_delays_another_by_one_turn():
+    slots, served = RoundRobin(1), []
+    assert slots.acquire("first", 0)
+    assert not slots.acquire("impatient", 0)
+
+    def work(caller):
+        assert slots.acquire(caller, 30)
+        served.append(caller)
+        slots.release()
+
+    with ThreadPoolExecutor(6) as pool:
+        for count, caller in enumerate("aaaabc", 1):
+            pool.submit(work, caller)
+            wait_until(lambda count=count: sum(map(len, slots._queues.values())) == count)
+        slots.release()
+    assert "".join(served) == "abcaaa"
+
+
+class Clock:
+    """Stands in for the `time` module."""
+
+    now = 1000.0
+
+    def monotonic(self):
+        return self.now
+
+    def sleep(self, seconds):
+        self.now += seconds
+
+
+def test_background_work_rests_only_while_deals_are_written(monkeypatch):
+    clock, writing = Clock(), Activity()
+    monkeypatch.setattr(admission, "time", clock)
+    monkeypatch.setattr(limits, "time", clock)
+    lane = BackgroundLane("audit", writing, at_once=2, capacity=40)
+
+    def seconds_for_three_reports():
+        started = clock.now
+        for _ in range(3):
+            with lane.turn("auditor"):
+                clock.sleep(1)
+        return clock.now - started
+
+    with writing:
+        assert seconds_for_three_reports() == pytest.approx(3 + 2 * 4)
+    assert seconds_for_three_reports() == pytest.approx(3 + Activity.MOMENT)
+    assert seconds_for_three_reports() == pytest.approx(3)
+
+
+def test_stuck_audit_queries_leave_everything_else_working(tmp_path, monkeypatch):
+    running, finish = [], threading.Event()
+
+    def stuck(*_):
+        running.append(1)
+        finish.wait(60)
+        return {"items": [], "next": None}
+
+    monkeypatch.setattr(queries, "deal_page", stuck)
+    with Site(tmp_path).init().app() as api, ThreadPoolExecutor(40) as pool:
+        try:
+            calls = [pool.submit(api.send, "GET", "/v1/audit/deals", "auditor") for _ in range(40)]
+            wait_until(lambda: sum(call.done() for call in calls) == 8 and len(running) == 2)
+            deal = api.hand()
+            assert api.get(f"/v1/deals/{deal['id']}")["status"] == "closed"
+            assert api.proof(deal)["log"]
+            assert api.send("GET", "/metrics", "auditor").is_success
+            assert len(running) == 2
+        finally:
+            finish.set()
+        assert sorted(call.result().status_code for call in calls) == [200] * 32 + [503] * 8
+
+
+def test_a_full_worker_still_answers_healthz_and_any_origin_can_read_its_503(tmp_path):
+    with Site(tmp_path).init().app() as api:
+        worker = api.http._transport.app.extensions["fairdeal"]
+        fill(worker.admission.in_flight, "")
+        assert api.send("GET", "/healthz", None).status_code == 200
+        refused = api.send("GET", "/v1/keys", None)
+    assert (refused.status_code, refused.json()["code"]) == (503, "overloaded")
+    assert refused.headers["Access-Control-Allow-Origin"] == "*"
+    assert refused.headers["Access-Control-Expose-Headers"] == "Retry-After"
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ("192.0.2.1:{port}", "192.0.2.1"),
+        ("[2001:db8::1]:{port}", "2001:db8::2"),
+        ("[::ffff:192.0.2.1]", "192.0.2.1"),
+    ],
+)
+def test_a_port_does_not_make_a_new_address(tmp_path, spellings):
+    with Site(tmp_path).init().app(public_rate=1, proxies=1) as api:
+
+        def status(address):
+            return api.send("GET", "/v1/decks", None, {"X-Forwarded-For": f"made up, {address}"}).status_code
+
+        assert 429 in {status(spellings[0].format(port=port)) for port in range(4000, 4020)}
+        assert 429 in {status(spellings[1]) for _ in range(3)}
+        assert status("192.0.2.2:4000") == 200
+
+
+def test_no_spelling_of_another_header_overrides_an_address_header_with_no_hyphen(tmp_path):
+    site = Site(tmp_path, public_rate=1, proxies=1, address_header="ClientAddress").init()
+
+    def status(number):
+        names = ["X-Forwarded-For", "X_Forwarded_For", "Client_Address", "Client-Address"]
+        forged = [f"{name}: 198.51.100.{number}" for name in names]
+        with connect(server) as sock:
+            send_head(server, sock, "GET /v1/decks", None, "ClientAddress: 192.0.2.1", *forged)
+            return reply_on(sock).status
+
+    with site.serve() as server:
+        assert 429 in map(status, range(100))
+        assert server.send("GET", "/v1/decks", None, {"ClientAddress": "192.0.2.2"}).status_code == 200
