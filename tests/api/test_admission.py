@@ -1,8 +1,8 @@
 """No caller starves another."""
 
-import itertools
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 
@@ -16,11 +16,12 @@ from tests.support.site import Site, wait_until
 
 
 def fill(quota, holder):
-    for taken in itertools.count():
-        try:
+    taken = 0
+    with suppress(Overloaded):
+        while True:
             quota.acquire(holder)
-        except Overloaded:
-            return taken
+            taken += 1
+    return taken
 
 
 def test_each_holder_leaves_room_for_the_next():

@@ -114,3 +114,21 @@ def test_bundles_made_public_are_compressed_for_those_who_ask(grown):
     assert packed.headers["Cache-Control"] == "public, no-cache"
     assert (packed.headers["Content-Encoding"], packed.headers["Vary"]) == ("gzip", "Accept-Encoding")
     assert "Content-Encoding" not in plain.headers and plain.content == packed.content
+
+
+def test_a_cache_learns_that_a_recovery_has_changed_a_tile(tmp_path):
+    site, path = Site(tmp_path).init(), "/log/tile/0/000.p/10"
+    database = site.settings["data_dir"] / "fairdeal.db"
+    backup = database.read_bytes()
+    with site.app() as api:
+        api.hands(3)
+        lost = api.send("GET", path, None)
+        cached = {"If-None-Match": lost.headers["ETag"]}
+        assert api.send("GET", path, None, cached).status_code == 304
+    database.write_bytes(backup)
+    assert site.run("recover").exit_code == 0
+    with site.app() as api:
+        api.hands(3)
+        now = api.send("GET", path, None, cached)
+    assert lost.headers["Cache-Control"] == "public, no-cache"
+    assert now.status_code == 200 and now.content != lost.content

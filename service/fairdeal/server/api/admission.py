@@ -47,7 +47,8 @@ class PublicLane(Lane):
     """For callers with no key. Each address is charged for the CPU time that it takes."""
 
     def __init__(self, rate: int) -> None:
-        super().__init__("public", at_once=2, capacity=40, patience=2)
+        # One at a time, because the largest proof takes a third of the 300 MB that a worker may reach.
+        super().__init__("public", at_once=1, capacity=40, patience=5)
         self._rate_limit = RateLimit(rate)
 
     @contextmanager

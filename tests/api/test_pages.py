@@ -1,0 +1,48 @@
+"""The pages that lead people in, and the spellings of a path that people really use."""
+
+import uuid
+
+import pytest
+
+from fairdeal.games.referees import GAMES
+
+
+@pytest.mark.parametrize("page", ["verify", "docs", "audit"])
+@pytest.mark.parametrize("query", ["", "?deal=abc&note=%C3%A9%26"])
+def test_a_final_slash_leads_to_the_page(server, page, query):
+    reply = server.send("GET", f"/{page}/{query}", None, follow_redirects=True)
+    assert (reply.status_code, str(reply.url)) == (200, f"{server.url}/{page}{query}")
+    assert reply.headers["Content-Type"].startswith("text/html")
+
+
+def test_a_page_that_has_not_changed_is_not_sent_again(server):
+    for path in ("/", "/static/swagger-ui/swagger-ui-bundle.js"):
+        first = server.send("GET", path, None)
+        assert len(first.content) == int(first.headers["Content-Length"]) > 0
+        assert server.send("GET", path, None, {"If-None-Match": first.headers["ETag"]}).status_code == 304
+
+
+@pytest.mark.parametrize(
+    "spell", [str.upper, lambda id: str(uuid.UUID(id)), lambda id: str(uuid.UUID(id)).upper()]
+)
+def test_any_spelling_of_an_id_finds_the_deal_on_every_route(server, spell):
+    id = server.create(reveal="cards")["id"]
+    path = f"/v1/deals/{spell(id)}"
+    assert server.post(f"{path}/void", reason="misdeal")["id"] == server.get(path)["id"] == id
+    assert server.get(f"{path}/verify", None)["verdict"] == "void"
+    for proof in (
+        server.get(f"{path}/proof", None),
+        server.get(f"{path}/seats/player/proof"),
+        server.post(f"/v1/audit/deals/{spell(id)}/disclose", "auditor", reason="test"),
+    ):
+        assert proof["receipts"][0]["entry"]["deal"] == id
+
+
+def test_anyone_can_list_the_games_and_their_defaults_are_those_that_are_dealt(server):
+    games = {game["name"]: game for game in server.get("/v1/games", None)["games"]}
+    assert list(games) == list(GAMES)
+    assert games["hilo"]["rules"]["edge"] == {"default": 100, "min": 0, "max": 5000}
+    for name, game in games.items():
+        commit = server.create(game=name)["receipts"][0]["entry"]
+        assert commit["copies"] == game["copies"]["default"]
+        assert commit["rules"] == {rule: each["default"] for rule, each in game["rules"].items()}
