@@ -1,4 +1,4 @@
-"""The console in a real browser, against a real server. One module, so that both start once."""
+"""The console in a real browser, against a real server."""
 
 import csv
 import io
@@ -59,7 +59,14 @@ def faces(deal):
 
 def every_page(casino):
     deal = casino.hostile["id"]
-    return [("overview", {}), ("deals", {}), ("deal", {"id": deal}), ("entries", {"deal": deal}), ("log", {})]
+    return [
+        ("overview", {}),
+        ("deals", {}),
+        ("deal", {"id": deal}),
+        ("entries", {"deal": deal}),
+        ("erase", {}),
+        ("log", {}),
+    ]
 
 
 def test_only_an_auditors_key_signs_in_and_only_for_the_tab(auditor, casino):
@@ -271,7 +278,7 @@ def test_an_edited_database_raises_the_alarm(auditor, casino, column, edit, page
 
 
 def test_hostile_labels_stay_text(auditor, casino):
-    for page, query in every_page(casino)[:-1]:
+    for page, query in every_page(casino)[:-2]:
         text = auditor.open(page, **query)
         assert HOSTILE_SHOWN in text and "\u202e" not in text
         assert not auditor.each("img")

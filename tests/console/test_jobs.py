@@ -1,0 +1,244 @@
+"""What support and compliance staff come to the console for, on a log that has had every kind of event."""
+
+import re
+from typing import get_args
+from unittest.mock import patch
+from urllib.parse import parse_qsl
+
+import pytest
+
+from fairdeal import clock
+from fairdeal.server.operations import api_keys, recovery, rotation
+from fairdeal.server.reports.queries import EntryQuery
+from tests.console.auditor import Auditor
+from tests.support.api import TWO_CARDS, seated
+from tests.support.games import deal_game, deal_until, play_out
+from tests.support.site import Site
+
+MIDNIGHT = clock.from_text("2024-03-02")
+MINUTE = 60_000
+
+
+def play_video_poker(api, hands, decision, **terms):
+    made = api.batch([("/v1/deals", {"game": "video_poker", **terms})] * hands)
+    for action, body in ("shuffle", {"client_seed": "lucky"}), ("decide", decision):
+        api.batch([(f"/v1/deals/{each['body']['id']}/{action}", body) for each in made])
+
+
+@pytest.fixture(scope="module")
+def casino(tmp_path_factory):
+    site, deals = Site(tmp_path_factory.mktemp("casino"), public_rate=10**6), {}
+    with patch.object(clock, "now", return_value=MIDNIGHT - 10 * MINUTE) as now, site.init().app() as api:
+        seeds, seats = seated("player")
+        deals["shoe"] = api.create(table="shoe", seats=seats, players={"player": "night-owl"})
+        api.step(deals["shoe"], "shuffle", seeds=seeds)
+        api.step(api.step(api.dealing(plan=TWO_CARDS), "draw", count=1), "close")
+        play_video_poker(api, 3, {"choice": "hold:11111"}, unit="EUR")
+
+        now.return_value = MIDNIGHT + 15 * MINUTE
+        api.step(deals["shoe"], "draw", moves=TWO_CARDS)
+        api.step(deals["shoe"], "move", positions=[0], to="muck")
+        api.step(deals["shoe"], "show", positions=[1])
+        for _ in range(2):
+            seeds, seats = seated("player")
+            api.step(deals["shoe"], "rounds", seats=seats)
+        api.step(deals["shoe"], "shuffle", seeds=seeds, close=True)
+        api.step(api.dealing(), "close")
+        play_video_poker(api, 20, {"choice": "hold:11111"}, table="fair")
+        play_video_poker(api, 8, {"timeout": True}, table="hasty", unit="EUR")
+
+        now.return_value += 600 * MINUTE
+        api.step(api.create("rival"), "void", "rival", reason="left")
+        api_keys.revoke(api.node, api_keys.create(api.node, "visiting", "auditor"))
+        rotation.rotate(api.node)
+        recovery.recover(api.node, force=True)
+    with site.app() as api:
+        reply, player = deal_until(
+            api,
+            "blackjack",
+            lambda game: game.turn and "split" in game.turn["choices"],
+            players={"player": "splitter"},
+        )
+        deals["split"] = play_out(api, api.step(reply, "decide", **player.decision(reply, "split")), player)
+        deals["void"] = api.step(api.dealing(), "void", reason="misdeal")
+        deals["secret"] = api.hand(reveal="cards")
+        api.post(f"/v1/audit/deals/{deals['secret']['id']}/disclose", "auditor", reason="complaint 41")
+        api.post("/v1/audit/erase", "admin", player="ann", reference="hand-1", account="rival")
+        api.post("/v1/audit/erase", "admin", reference="hand-2")
+        deal_game(api, "video_poker")
+    with site.serve() as server:
+        server.deals = deals
+        yield server
+
+
+def test_an_admin_erases_a_player_after_seeing_what_will_go(tab, casino):
+    for reference in ("player-17/hand-3", "player-170/hand-3"):
+        casino.hand(players={"player": reference.partition("/")[0]}, reference=reference)
+    with Auditor(tab, casino) as auditor:
+        auditor.open("erase")
+        assert "Only an admin's key can erase" in auditor.submit({"Player": "player-17"})
+        auditor.press("button", "Sign out")
+        auditor.sign_in(casino.site.keys["admin"])
+        auditor.press("link", "Erase")
+        assert "Name a player or a reference" in auditor.submit({"Player": ""})
+        assert "Nothing to erase" in auditor.submit({"Player": "player-1"})
+        assert "no account named 'huose'" in auditor.submit(
+            {"Player": "player-17", "Only in this account": "huose"}
+        )
+
+        text = auditor.submit({"Only in this account": "house"})
+        assert (
+            "from 1 seat and 1 reference" in text and "player-17/hand-3" in text and "player-170" not in text
+        )
+        tab.get_by_label("Player", exact=True).fill("player-170")
+        assert "Erase for ever" not in auditor.text()
+        auditor.submit({"Player": "player-17"})
+        assert "player-17/hand-3" in repr(casino.site.dump())
+        assert "Erased from 1 seat and 1 reference" in auditor.press("button", "Erase for ever")
+        assert "player-17" not in tab.url
+    assert set(re.findall(r"player-17\d*", repr(casino.site.dump()))) == {"player-170"}
+
+
+def test_every_kind_of_entry_and_event_is_told_in_words(auditor, casino):
+    text = auditor.open("entries", limit=1000)
+    assert not re.search(r"undefined|null|NaN|\[object", text)
+    entries = [item["entry"] for item in casino.get("/v1/audit/entries", "auditor", limit=1000)["items"]]
+    assert {entry["type"] for entry in entries} == set(get_args(EntryQuery.__annotations__["type"]))
+    events = {
+        "key_created": r"Log started\. With the key \S+\+\w{8}",
+        "key_rotated": r"Key replaced\. The new key is \S+\+\w{8}",
+        "recovered": r"Recovered from a backup\. With \d+ entries kept",
+        "api_key_created": r"API key made\. \w+, the auditor key of visiting",
+        "api_key_revoked": r"API key revoked\. \w+, the auditor key of visiting",
+        "seed_disclosed": r"Seed disclosed\. Of \w{8}, for “complaint 41”",
+        "erased": r"Erasure\. Of a player's id and a reference, in the account rival",
+    }
+    assert events.keys() == {entry["event"] for entry in entries if entry["type"] == "event"}
+    steps = ["Of a reference, in every account", "player chose “split”", "player timed out, so “hold:11111”"]
+    for told in [*events.values(), *steps, r"player staked 100 and is owed \d+"]:
+        assert re.search(told, text), told
+
+
+def test_a_picked_day_finds_the_shoe_opened_the_evening_before(auditor, casino):
+    auditor.open("deals", player="night-owl")
+    auditor.press("button", "Pick the first day")
+    auditor.tab.keyboard.press("Escape")
+    for picker in auditor.tab.locator("input[type=date]").all():
+        picker.fill("2024-03-02")
+    assert "to 2024-03-02 00:15:00" in auditor.press("button", "Search")
+    assert "since=2024-03-02&until=2024-03-02" in auditor.tab.url
+    assert auditor.deals() == [casino.deals["shoe"]["id"]]
+
+
+@pytest.mark.parametrize(
+    "period", [{"since": "all"}, {"since": "2024-03-02", "until": "2024-03-02 02:00 +01:00"}]
+)
+def test_every_figure_leads_to_exactly_its_deals(auditor, casino, period):
+    auditor.open("overview", **period)
+    figures = auditor.tab.evaluate(
+        """() => [...document.querySelectorAll("main a[href^='#deals']")].map((link) => [
+          link.hash,
+          link.closest(".tiles li")?.querySelector("strong").textContent ?? (link.title || link.text)
+        ])"""
+    )
+    seen, checked = {}, set()
+    for address, text in figures:
+        query = dict(parse_qsl(address.partition("?")[2]))
+        if address not in seen:
+            seen[address] = len(casino.get("/v1/audit/deals", "auditor", **query)["items"])
+        if split := re.search(r"(\d+) closed, (\d+) void, (\d+) live", text):
+            assert seen[address] == sum(map(int, split.groups())), (address, text)
+        elif count := re.fullmatch(
+            r"(\d+)(?: deals?| hands?)?|.*: (?:(\d+) of .*|.* over (\d+) hand.*)", text
+        ):
+            assert seen[address] == int(next(filter(None, count.groups()))), (address, text)
+        else:
+            assert seen[address] > 0, (address, text)
+        checked |= {query.get("flag"), query.get("status"), *query}
+    assert checked >= {
+        "closed_undrawn",
+        "with_timeout",
+        "void",
+        "live",
+        "no_table",
+        "no_unit",
+        "unit",
+        "game",
+    }
+    if period["since"] == "all":
+        assert checked >= {"with_abandoned_round", "closed_plan_unfinished", "reason"}
+
+
+def test_the_overview_charts_returns_and_timeouts(auditor, casino):
+    text = auditor.open("overview", since="2024-03-02", until="2024-03-02")
+    games = casino.get("/v1/audit/report", "auditor", since="2024-03-02", until="2024-03-02")["by_game"]
+    assert [
+        title for title in auditor.each(".bar:has(.returned), .bar:not(:has(*))", "title") if "over" in title
+    ] == [f"2024-03-02: {game['return_to_player']:,.1%} over {game['hands']} hands" for game in games]
+    assert "Video poker in EUR at hasty house: a timeout in 100% of 8 hands, against 0% elsewhere." in text
+    auditor.press("link", "a timeout in 100% of 8 hands")
+    assert auditor.each(".status") == ["closed1 timeout"] * 8
+
+
+def test_an_amount_past_2_to_the_53_keeps_every_digit(auditor, casino):
+    report = casino.get("/v1/audit/report", "auditor")
+    report["by_game"][0]["staked"] = str(2**64 + 1)
+    auditor.tab.route("**/report*", lambda route: route.fulfill(json=report))
+    assert f"{2**64 + 1:,}" in auditor.open("overview")
+
+
+def test_a_deals_page_names_its_disclosures_and_keys(auditor, casino):
+    active, *retired = (key["key"] for key in casino.get("/v1/keys")["keys"])
+    auditor.open("deal", id=casino.deals["secret"]["id"])
+    [disclosure] = auditor.each(".disclosures li")
+    assert re.fullmatch(r"By house, for “complaint 41” \d{4}-\d\d-\d\d [\d:]{8} UTC", disclosure)
+    assert auditor.each(".keys li") == [f"{active} active signed the steps"]
+    assert "2 too many" in auditor.submit({"Reason": "é" * 33})
+    assert not any(url.endswith("/disclose") for url in auditor.requests)
+    assert "The record holds" in auditor.open("deal", id=casino.deals["shoe"]["id"])
+    assert auditor.each(".keys code") == [retired[-1], active]
+
+
+@pytest.mark.parametrize(
+    ("deal", "edit", "rows"),
+    [
+        ("void", {"status": "closed", "reason": None}, ["statusvoidclosed", "reasonmisdealnothing"]),
+        ("void", {"status": "dealing", "step": 1}, ["statusvoiddealing", "step21"]),
+        ("secret", {"account": "rival"}, ["accounthouserival"]),
+    ],
+)
+def test_an_edited_deal_is_called_out(auditor, casino, deal, edit, rows):
+    id, columns = casino.deals[deal]["id"], ", ".join(edit)
+    [sound] = casino.site.sql(f"SELECT {columns} FROM deals WHERE id = :id", id=id)
+    update = f"UPDATE deals SET ({columns}) = ({', '.join(f':{name}' for name in edit)}) WHERE id = :id"
+    assert "Tampered" not in auditor.open("overview") + auditor.open("deal", id=id)
+    casino.site.sql(update, id=id, **edit)
+    try:
+        if "status" in edit:
+            assert f"Deal {id[:8]} is void in the signed log" in auditor.open("overview")
+            assert auditor.each(".banner", "className")[0] == "banner bad"
+        auditor.open("deal", id=id)
+        assert auditor.each(".banner h2")[0].startswith("Tampered with")
+        assert auditor.each(".banner.bad tbody tr") == rows and not auditor.each(".banner.good")
+    finally:
+        casino.site.sql(update, id=id, **sound._asdict())
+
+
+def test_a_request_that_hangs_or_is_refused_says_so_in_the_users_words(auditor):
+    auditor.open("deals")
+    busy = {"code": "overloaded", "detail": "retry, with the same Idempotency-Key"}
+    auditor.tab.route("**/*format=xlsx", lambda route: route.fulfill(status=503, json=busy))
+    text = auditor.press("button", "Download all for Excel")
+    assert "too busy" in text and "Idempotency" not in text
+
+    held = []
+    auditor.tab.route("**/v1/**", lambda route: held.append(route))
+    auditor.tab.evaluate(
+        "() => { const later = setTimeout; setTimeout = (run, ms) => later(run, ms / 1000) }"
+    )
+    text = auditor.open("deals")
+    assert "did not answer within 45 seconds" in text and "Try again" in text
+    for route in held:
+        route.abort()
+    auditor.tab.unroute_all()
+    auditor.tab.reload()
