@@ -164,8 +164,34 @@ def test_a_history_rewritten_with_the_key_is_caught_by_a_checkpoint_kept_outside
         assert "your checkpoint: it signs another tree" in flaw(
             rewritten.run("audit", "check", *form, *given)
         )
-    saved.write_text("")
-    assert "not a checkpoint" in flaw(site.run("audit", "check", *given))
+
+
+def test_a_saved_checkpoint_is_read_as_people_save_it_and_a_slip_accuses_nobody(tmp_path):
+    site, saved = Site(tmp_path / "site").init(), tmp_path / "checkpoint"
+    with site.app() as api, Site(tmp_path / "other").init().app() as other:
+        note, of_another_log = (each.send("GET", "/log/checkpoint", None).text for each in (api, other))
+    site.run("audit", "export", tmp_path / "export")
+
+    def check(data):
+        saved.write_bytes(data)
+        return site.run(
+            "audit", "check", tmp_path / "export", "--key", site.verifier_key, "--checkpoint", saved
+        )
+
+    for text in (note.rstrip(), note + "\n\n", note.replace("\n", "\r\n"), note.replace("\n", " \n")):
+        for encoding in ("utf-8", "utf-8-sig", "utf-16"):
+            sound(check(text.encode(encoding)))
+    for data, cause in [
+        (b"", "not a checkpoint"),
+        (b"<html>Not found</html>", "not a checkpoint"),
+        (note.encode().decode("cp437").encode("utf-16"), "UTF-8"),
+        (note.encode("cp1252"), "UTF-8"),
+        (note[:-9].encode(), "not signed by any key"),
+        (of_another_log.encode(), "not signed by any key"),
+    ]:
+        refused = check(data)
+        assert (refused.exit_code, refused.stdout) == (2, "") and cause in refused.stderr
+    assert site.run("audit", "check", tmp_path / "none", "--key", site.verifier_key).exit_code == 2
 
 
 def event(name, **subject):

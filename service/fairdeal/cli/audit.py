@@ -7,20 +7,28 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO, cast
+from typing import BinaryIO, cast
 
 import click
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from fairdeal import clock
-from fairdeal.errors import Unavailable, Violation
+from fairdeal.errors import Unavailable, Unreadable, Violation
 from fairdeal.protocol.shapes import check_label
+from fairdeal.tlog.policy import Policy
 from fairdeal.tlog.signing import VerifierKey
 from fairdeal.verifier.audit.export import check_export
-from fairdeal.verifier.audit.log_replay import CheckSummary
+from fairdeal.verifier.audit.outside import Findings, Outside, Witnessed, read_saved_checkpoint
+from fairdeal.verifier.words import visible
 
 from . import audit_view
+
+_MAX_FILE_BYTES = 2**22
+
+
+class _NotChecked(click.ClickException):
+    exit_code = 2
 
 
 def _verifier_key(_: click.Context, __: click.Parameter, text: str | None) -> VerifierKey | None:
@@ -37,6 +45,26 @@ def _label(_: click.Context, __: click.Parameter, text: str | None) -> str | Non
         raise click.BadParameter(str(error)) from None
 
 
+def _reading(read: Callable[[bytes], object]) -> Callable[..., object]:
+    """An option's callback that reads its file."""
+
+    def callback(_: click.Context, __: click.Parameter, file: BinaryIO | None) -> object:
+        try:
+            return None if file is None else read(file.read(_MAX_FILE_BYTES))
+        except Unreadable as error:
+            raise click.BadParameter(str(error)) from None
+
+    return callback
+
+
+_policy_option = click.option(
+    "--policy",
+    type=click.File("rb"),
+    callback=_reading(Policy.parse),
+    help="A tlog-policy file, which names the witnesses that must have cosigned the log.",
+)
+
+
 @click.group()
 def audit() -> None:
     """Check, export, sum up and watch the log."""
@@ -47,30 +75,51 @@ def audit() -> None:
 @click.option("--key", callback=_verifier_key, help="A verifier key of the log, old or new, that you trust.")
 @click.option(
     "--checkpoint",
-    type=click.File(errors="replace", encoding="utf-8-sig"),
+    type=click.File("rb"),
+    callback=_reading(read_saved_checkpoint),
     help="A checkpoint that you saved, which the log must contain.",
 )
-def check(folder: Path | None, key: VerifierKey | None, checkpoint: TextIO | None) -> None:
+@_policy_option
+def check(
+    folder: Path | None, key: VerifierKey | None, checkpoint: str | None, policy: Policy | None
+) -> None:
     """Rebuild everything from the entries of the database, or of the export in FOLDER.
 
-    It changes nothing, and may run beside a server. Exit 0 if all is sound; else 1, with the first bad
-    entry or deal. An export needs --key; for a database, the keys file will do.
+    It changes nothing, and may run beside a server. An export needs --key; for a database, the keys file
+    will do. Exit 0 if all is sound; 1 if not, with the first bad entry or deal; 2 if a file that you gave
+    cannot be read; 3 if all is sound, but the policy's witnesses have not cosigned it.
     """
-    seen = checkpoint.read(2**20) if checkpoint else None
+    outside = Outside(checkpoint, policy)
     try:
         if folder is None:
-            summary = _check_database(key, seen)
+            summary, witnessed = _check_database(key, outside)
         elif key is None:
             raise click.UsageError("an export needs --key: anyone can sign a log that agrees with itself")
         else:
             with _progress("Checking") as progress:
-                summary = check_export(folder, key, seen, progress)
+                summary, witnessed = check_export(folder, key, outside, progress)
     except Violation as flaw:
         click.echo(f"NOT SOUND: {flaw}")
         sys.exit(1)
-    except Unavailable as error:
-        raise click.ClickException(str(error)) from None
+    except (Unreadable, Unavailable) as error:
+        raise _NotChecked(str(error)) from None
     click.echo("\n".join(audit_view.soundness(summary, of_database=folder is None)))
+    if witnessed:
+        click.echo("\n".join(_witnessing(witnessed, summary.head.tree.size)))
+        sys.exit(0 if witnessed.has_quorum else 3)
+
+
+def _witnessing(witnessed: Witnessed, log_size: int) -> Iterator[str]:
+    if not witnessed.has_quorum:
+        yield "NOT WITNESSED: the log keeps no checkpoint that the policy's quorum has cosigned."
+    elif not witnessed.cosignatures:
+        yield "The policy asks for no witness, and none has cosigned."
+    elif witnessed.size < log_size:
+        yield f"Witnessed: the first {witnessed.size:,} entries, and not the last {log_size - witnessed.size:,}."
+    else:
+        yield f"Witnessed: all {log_size:,} entries."
+    for cosignature in witnessed.cosignatures:
+        yield f"  cosigned by {visible(cosignature.witness)} at {clock.to_text(1000 * cosignature.time)}"
 
 
 @audit.command()
@@ -154,7 +203,7 @@ def monitor(url: str, key: VerifierKey, state: Path, every: int | None) -> None:
         time.sleep(max(every, asked))
 
 
-def _check_database(key: VerifierKey | None, seen: str | None) -> CheckSummary:
+def _check_database(key: VerifierKey | None, outside: Outside) -> Findings:
     from fairdeal.server.audit.check import check_database
     from fairdeal.server.operations import setup
     from fairdeal.server.storage import schema
@@ -164,7 +213,7 @@ def _check_database(key: VerifierKey | None, seen: str | None) -> CheckSummary:
     with unchecked_node() as node, _progress("Checking") as progress:
         if schema.version(node.database) != schema.latest_version():
             setup.check_opens(node)
-        return check_database(node, key, seen, progress)
+        return check_database(node, key, outside, progress)
 
 
 @contextmanager

@@ -27,7 +27,7 @@ def deal(client_seed: str | None) -> None:
     """Shuffle the 52-card deck, and deal the top two cards."""
     seed = client_seed or secrets.token_hex(16)
     with unchecked_node() as node:
-        setup.make_ready(node)
+        setup.ensure_log(node)
         dealer = Dealer(node)
         committed = _write(dealer, Write("create", None, {"plan": [{"to": "player", "count": 2}]}))
         shuffle = {"client_seed": seed, "draw": {"count": 2}, "close": True}

@@ -1,4 +1,4 @@
-"""Holding a database against its own entries: each row must be the one that they would have made.
+"""Checking a database against its own entries: each row must be the one that they would have made.
 
 It reads one snapshot and writes nothing, so it runs beside a live server.
 """
@@ -18,46 +18,72 @@ from fairdeal.server.dealer.v1.deal import DirectedDeal
 from fairdeal.server.dealer.v2.deal import RefereedDeal
 from fairdeal.server.keys import Keyring, Secret
 from fairdeal.server.node import Node
-from fairdeal.server.storage import api_keys, inspection, log
+from fairdeal.server.storage import api_keys, inspection, log, witnesses
 from fairdeal.server.storage.rows import DealRow
 from fairdeal.tlog.note import Checkpoint
 from fairdeal.tlog.signing import VerifierKey
-from fairdeal.verifier.audit.log_replay import CheckSummary, Grant, LogReplay, PendingReplay, Progress
+from fairdeal.verifier.audit.log_replay import Grant, LogReplay, PendingReplay, Progress
+from fairdeal.verifier.audit.outside import Findings, Outside, conclude, unsigned_note
 from fairdeal.verifier.audit.scratch import LiveDeal, open_scratch
 
 _PAGE = 256
-_NO_SECRET = Secret(bytes(32))  # a rebuilt row must be sealed with something; that seal is never compared
+# A rebuilt row must be sealed with something. That seal is never compared.
+_NO_SECRET = Secret(bytes(32))
 
 
-def check_database(node: Node, key: VerifierKey | None, seen: str | None, progress: Progress) -> CheckSummary:
+def check_database(node: Node, key: VerifierKey | None, outside: Outside, progress: Progress) -> Findings:
     """Trusts `key`, or without one, the keys file. Raises Violation at the first thing that is wrong."""
     keyring = node.keyring
     if key is None and not keyring.secrets:
         raise UnsafeToServe(
             f"the keys file {keyring.path} is missing; give the log's verifier key with --key"
         )
-    # Read before the snapshot begins, so that it cannot rightly be ahead of it.
-    mark = node.mark.read() if node.mark.path.exists() else None
+
+    def trusts(found: VerifierKey) -> bool:
+        return found == key if key else _holds(keyring, found.text)
+
+    # The mark is read before the snapshot begins, so that a sound one cannot be ahead of it.
+    mark = node.mark.read_if_present()
     with node.database.snapshot() as connection, open_scratch() as scratch:
         inspection.tolerate_bad_text(connection)
-        replay = LogReplay(scratch, lambda found: found == key if key else _holds(keyring, found.text), seen)
-        return _Check(connection, replay, keyring, mark).run(progress)
+        cosigned = _cosigned_note(connection)
+        replay = LogReplay(scratch, trusts, [outside.checkpoint, cosigned])
+        check = _DatabaseCheck(connection, replay, keyring, mark)
+        check.entries(progress)
+        findings = conclude(replay, outside, cosigned)
+        check.other_tables()
+        return findings._replace(summary=replay.summary()._replace(marked=check.reached_mark))
 
 
-class _Check:
+def _cosigned_note(connection: Connection) -> str | None:
+    """The best cosigned checkpoint of the log's present origin, with no signature of the log's own."""
+    keys = log.keys(connection)
+    try:
+        cosigned = witnesses.best_cosigned(connection, keys[-1].key.partition("+")[0]) if keys else None
+        return unsigned_note(cosigned.checkpoint) + cosigned.cosignatures if cosigned else None
+    except (TypeError, UnicodeError):
+        raise Violation("the last signing key, or the cosigned checkpoint: its row cannot be read") from None
+
+
+class _DatabaseCheck:
     def __init__(self, connection: Connection, replay: LogReplay, keyring: Keyring, mark: Checkpoint | None):
         self._connection, self._log, self._mark = connection, replay, mark
         self._rows = inspection.count(connection, "entries")
         self._stored_keys = log.keys(connection)
-        keyring.reload()  # a rotation may have come just before the snapshot
-        at_hand = any(_holds(keyring, row.key) for row in self._stored_keys[-1:])
-        self._keyring = keyring if at_hand else None
+        keyring.reload()  # A rotation may have come just before the snapshot.
+        has_the_keys = any(_holds(keyring, row.key) for row in self._stored_keys[-1:])
+        self._keyring = keyring if has_the_keys else None
         self._checkpoints = log.checkpoints(connection)
         self._checkpoint = next(self._checkpoints, None)
         self._at_mark: Checkpoint | None = None
         self._spent = 0
 
-    def run(self, progress: Progress) -> CheckSummary:
+    @property
+    def reached_mark(self) -> bool:
+        return self._at_mark is not None and self._at_mark == self._mark
+
+    def entries(self, progress: Progress) -> None:
+        """Replay every entry, and check each deal's row as the deal ends."""
         replay, tree = self._log, self._log.head.tree
         for page in inspection.entry_pages(self._connection, _PAGE):
             for row in page:
@@ -67,14 +93,15 @@ class _Check:
                 self._check_tree()
             self._check_deals(replay.take_ended())
             progress(tree.size, self._rows)
-        replay.check_trusted()
+
+    def other_tables(self) -> None:
+        """Check the head, the live deals and the keys, and that no table has a row too many."""
         self._check_end()
-        live = replay.still_live()
+        live = self._log.still_live()
         while some := list(islice(live, _PAGE)):
             self._check_deals(some)
         self._check_no_other_rows()
         self._check_keys()
-        return replay.summary()._replace(marked=self._at_mark is not None and self._at_mark == self._mark)
 
     def _check_tree(self) -> None:
         head, saved = self._log.head, self._checkpoint

@@ -11,27 +11,32 @@ from fairdeal.errors import Unavailable, UnsafeToServe, WrongState
 from fairdeal.files import sync_folder
 from fairdeal.protocol.entries import MAX_ENTRY_BYTES
 from fairdeal.protocol.log import Head
+from fairdeal.server.dealer.log_evidence import SignedCheckpoint, witnessed_checkpoint
 from fairdeal.server.node import Node
 from fairdeal.server.storage import log
 from fairdeal.tlog.merkle import Frontier, leaf_hash
 from fairdeal.tlog.note import Checkpoint
 from fairdeal.tlog.tiles import join_bundle, tiles_of_level
-from fairdeal.verifier.audit.export import FORMAT, SIGNATURE_BYTES, Tiler, signatures_path
+from fairdeal.verifier.audit.export import FORMAT, SIGNATURE_BYTES, WITNESSED, Tiler, signatures_path
 from fairdeal.verifier.audit.log_replay import Progress
 
 
 def export(node: Node, folder: Path, progress: Progress) -> Checkpoint:
     """Afterwards the folder has the whole log; after a failure it is as it was."""
     try:
-        if (exists := folder.exists()) and (other := next(folder.iterdir(), None)):
+        exists = folder.exists()
+        other = next(folder.iterdir(), None) if exists else None
+        if other:
             detail = f"{folder} already holds {quoted(other.name)}; name a new or an empty folder"
             raise WrongState("folder_not_empty", detail)
         folder.parent.mkdir(parents=True, exist_ok=True)
         # A folder that exists may be a mount point or someone's working directory, so it is not replaced.
         draft = Path(tempfile.mkdtemp(prefix=".unfinished-export-", dir=folder if exists else folder.parent))
         try:
+            # The cosigned checkpoint is read first, so that the head covers it.
+            witnessed = witnessed_checkpoint(node, node.checked_head())
             head = node.checked_head()
-            for path, data in _files(node, head, progress):
+            for path, data in _files(node, head, witnessed, progress):
                 _write(draft / path, data)
             for written, _, _ in os.walk(draft):
                 sync_folder(Path(written))
@@ -48,7 +53,9 @@ def export(node: Node, folder: Path, progress: Progress) -> Checkpoint:
     return head.checkpoint()
 
 
-def _files(node: Node, head: Head, progress: Progress) -> Iterator[tuple[str, bytes]]:
+def _files(
+    node: Node, head: Head, witnessed: SignedCheckpoint | None, progress: Progress
+) -> Iterator[tuple[str, bytes]]:
     """Entries never change, so this needs no snapshot."""
     size, tree = head.tree.size, Frontier()
     tiler = Tiler(size)
@@ -72,6 +79,8 @@ def _files(node: Node, head: Head, progress: Progress) -> Iterator[tuple[str, by
     if tree != head.tree:
         raise damaged
     yield "checkpoint", node.sign_checkpoint(head).encode()
+    if witnessed:
+        yield WITNESSED, witnessed.note.encode()
     yield "format", FORMAT
 
 

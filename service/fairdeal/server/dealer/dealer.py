@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from fairdeal.errors import Overloaded, Refusal
-from fairdeal.server.node import ActiveKey, Node, tries
+from fairdeal.server.node import ActiveKey, Node, attempts
 from fairdeal.server.storage import deals
 from fairdeal.server.storage.rows import Change, Conflict, DealRow
 
@@ -64,7 +64,7 @@ class Dealer:
             if len(items) == 1 and batch_key is None:
                 with suppress(Conflict):
                     return self._write_optimistically(request)
-            for _ in tries():
+            for _ in attempts():
                 with suppress(Conflict):
                     return self._write(request)
         raise Overloaded("other requests for this deal or table kept getting in first")

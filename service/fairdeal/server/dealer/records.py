@@ -10,7 +10,7 @@ import orjson
 from fairdeal.errors import NotFound, Refusal, UnsafeToServe, Violation
 from fairdeal.protocol.chain import Chain
 from fairdeal.protocol.entries import ENDED
-from fairdeal.protocol.proof import FORMAT, GAME_FORMAT, AnyProof, GameProof, LogEvidence, Proof
+from fairdeal.protocol.proof import FORMAT, GAME_FORMAT, AnyProof, GameProof, Proof
 from fairdeal.protocol.v1.hidden import Opening
 from fairdeal.protocol.v1.history import History
 from fairdeal.protocol.v1.replay import Replay
@@ -18,10 +18,10 @@ from fairdeal.protocol.v2.replay import Replay as GameReplay
 from fairdeal.server.node import Node
 from fairdeal.server.storage import deals, log, players
 from fairdeal.server.storage.rows import DealRow
-from fairdeal.tlog import merkle
 from fairdeal.verifier.checks import Verdict
 
 from .deal import Deal, DrawnCard, unseal
+from .log_evidence import log_evidence
 from .replies import DealReply, reply
 from .rotations import Rotations, rotations_up_to
 from .v1.deal import DirectedDeal
@@ -92,14 +92,15 @@ class StoredDeal:
         """The public proof. With seats, it also opens every card that ever reached one of them."""
         for seat in seats:
             self._check_seat(seat)
-        log_evidence = self._log_evidence() if self.row.status in ENDED else None
+        indexes = [stored.idx for stored in self._stored]
+        evidence = log_evidence(self._node, self._head, indexes) if self.row.status in ENDED else None
         proof: AnyProof
         if self.row.game:
-            proof = GameProof(format=GAME_FORMAT, receipts=self.receipts, log=log_evidence)
+            proof = GameProof(format=GAME_FORMAT, receipts=self.receipts, log=evidence)
         else:
             openings = self._openings(seats)
             proof = Proof(
-                format=FORMAT, receipts=self.receipts, openings=openings, server_seed=None, log=log_evidence
+                format=FORMAT, receipts=self.receipts, openings=openings, server_seed=None, log=evidence
             )
         rotations = self._rotations(self._head.key)
         if rotations:
@@ -144,19 +145,6 @@ class StoredDeal:
 
     def _rotations(self, key: str) -> Rotations:
         return self._node.database.read(rotations_up_to, key) if len(self._keys) > 1 else []
-
-    def _log_evidence(self) -> LogEvidence:
-        paths = [merkle.inclusion_spans(entry.idx, self._head.tree.size) for entry in self._stored]
-        spans = list({span for path in paths for span in path})
-        roots = dict(zip(spans, self._node.database.read(log.span_roots, spans), strict=True))
-        return {
-            "key": self._head.key,
-            "checkpoint": self._node.sign_checkpoint(self._head),
-            "inclusion": [
-                {"index": entry.idx, "path": [roots[span].hex() for span in path]}
-                for entry, path in zip(self._stored, paths, strict=True)
-            ],
-        }
 
 
 class Record(StoredDeal):

@@ -2,6 +2,7 @@
 
 format                       "fairdeal-export/1", written last
 checkpoint                   C2SP, by the log's last key
+witnessed                    the latest checkpoint that witnesses cosigned, if there is one
 tile/<level>/<index>         C2SP hash tiles
 tile/entries/<index>         C2SP entry bundles, uncompressed
 signatures/<index>           64 bytes for each entry of the bundle with that index and width
@@ -12,34 +13,35 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fairdeal.encoding import quoted
-from fairdeal.errors import Unavailable, Unreadable, Violation, about
+from fairdeal.errors import Unreadable, Violation, about
 from fairdeal.protocol.entries import MAX_ENTRY_BYTES
 from fairdeal.tlog.merkle import split_hashes
 from fairdeal.tlog.signing import VerifierKey
 from fairdeal.tlog.tiles import HEIGHT, WIDTH, Tile, split_bundle, tiles_of_level
 
-from .log_replay import CheckSummary, LogReplay, Progress, claimed_size
+from .log_replay import LogReplay, Progress, claimed_size
+from .outside import Findings, Outside, conclude
 from .scratch import open_scratch
 
 FORMAT = b"fairdeal-export/1\n"
-SIGNATURE_BYTES = 64  # bytes
+WITNESSED = "witnessed"
+SIGNATURE_BYTES = 64
 _LARGEST_FILE = WIDTH * (2 + MAX_ENTRY_BYTES)
 _BUNDLES, _SIGNATURES = "tile/entries/", "signatures/"
 
 
-def check_export(folder: Path, key: VerifierKey, seen: str | None, progress: Progress) -> CheckSummary:
-    """Raises Violation at the first thing that is wrong."""
-    if not os.path.isfile(folder / "format"):  # noqa: PTH113 (Path's raises on a folder that is shut)
-        raise Violation(f"{folder} is not a finished export: it has no file named format")
-    if (found := _read(folder, "format")) != FORMAT:
-        raise Violation(f"format: it says {quoted(found.decode(errors='replace'))}, which this cannot read")
-    note = _read(folder, "checkpoint").decode(errors="surrogateescape")
-    with about("checkpoint"):
-        size = claimed_size(note)
-        if note.count("\n") != 5:  # a signature by an unknown key would otherwise be passed over
-            raise Violation("it must have three lines, a blank one and one signature")
+def check_export(folder: Path, key: VerifierKey, outside: Outside, progress: Progress) -> Findings:
+    """Raises Violation at the first thing that is wrong, and Unreadable if this is no export to judge."""
+    _check_format(folder)
+    note = _read_note(folder, "checkpoint")
+    # A signature by an unknown key would otherwise be passed over.
+    if note.count("\n") != 5:
+        raise Violation("checkpoint: it must have three lines, a blank one and one signature")
+    cosigned = _read_note(folder, WITNESSED) if (folder / WITNESSED).exists() else None
+    size = claimed_size(note)
     with open_scratch() as scratch:
-        replay, tiler = LogReplay(scratch, lambda found: found == key, seen), Tiler(size)
+        replay = LogReplay(scratch, lambda found: found == key, [outside.checkpoint, cosigned])
+        tiler = Tiler(size)
         for bundle in tiles_of_level(None, size):
             for body, signature in _signed_entries(folder, bundle):
                 for tile, hashes in tiler.add(split_hashes(replay.add(body, signature).hashes)):
@@ -52,8 +54,7 @@ def check_export(folder: Path, key: VerifierKey, seen: str | None, progress: Pro
         for live in replay.still_live():
             replay.replay(*live)
         _check_no_other_tiles(folder, size)
-        replay.check_trusted()
-        return replay.summary()
+        return conclude(replay, outside, cosigned)
 
 
 class Tiler:
@@ -74,19 +75,37 @@ class Tiler:
                 yield self._filling.pop(level)
 
 
+def _check_format(folder: Path) -> None:
+    if not os.path.isfile(folder / "format"):  # noqa: PTH113 (Path's raises on a folder that is shut)
+        raise Unreadable(f"{folder} is not a finished export: it has no file named format")
+    found = _read(folder, "format")
+    if found != FORMAT:
+        raise Unreadable(f"format: it says {quoted(found.decode(errors='replace'))}, which this cannot read")
+
+
+def _read_note(folder: Path, name: str) -> str:
+    note = _read(folder, name).decode(errors="surrogateescape")
+    with about(name):
+        claimed_size(note)
+    return note
+
+
 def _signed_entries(folder: Path, bundle: Tile) -> Iterator[tuple[bytes, bytes]]:
     data, signatures = _read(folder, bundle.path), _read(folder, signatures_path(bundle))
     with about(f"{bundle.path}, from entry {bundle.span.start}"):
-        if len(bodies := split_bundle(data)) != bundle.width:
+        bodies = split_bundle(data)
+        if len(bodies) != bundle.width:
             raise Violation(f"it has {len(bodies)} entries, not {bundle.width}")
-    if len(signatures) != (due := SIGNATURE_BYTES * bundle.width):
+    due = SIGNATURE_BYTES * bundle.width
+    if len(signatures) != due:
         raise Violation(f"{signatures_path(bundle)}: it has {len(signatures)} bytes, not {due}")
     for number, body in enumerate(bodies):
         yield body, signatures[SIGNATURE_BYTES * number : SIGNATURE_BYTES * (number + 1)]
 
 
 def _check_tile(folder: Path, tile: Tile, rebuilt: list[bytes]) -> None:
-    if len(stored := split_hashes(_read(folder, tile.path))) != tile.width:
+    stored = split_hashes(_read(folder, tile.path))
+    if len(stored) != tile.width:
         raise Violation(f"{tile.path}: it has {len(stored)} hashes, not {tile.width}")
     for (height, index), found, due in zip(tile.nodes, stored, rebuilt, strict=True):
         if found != due:
@@ -94,7 +113,7 @@ def _check_tile(folder: Path, tile: Tile, rebuilt: list[bytes]) -> None:
 
 
 def _check_no_other_tiles(folder: Path, size: int) -> None:
-    """A server of these files would pass one off as the log's. Hidden files are a file manager's."""
+    """A web server would pass a stray tile off as the log's. Hidden files come from file managers."""
     for part in ("tile", "signatures"):
         for parent, _, names in os.walk(folder / part):
             for name in names:
@@ -125,4 +144,4 @@ def _read(folder: Path, path: str) -> bytes:
             raise Violation(f"{path}: it is larger than any file of an export")
         return file.read_bytes()
     except OSError as error:
-        raise Unavailable(f"{file} cannot be read: {error.strerror}") from None
+        raise Unreadable(f"{file} cannot be read: {error.strerror}") from None

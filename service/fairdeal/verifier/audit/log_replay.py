@@ -6,7 +6,7 @@ for what came before it by a checkpoint. Whatever is wrong raises Violation, whi
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple, cast
 
 import orjson
@@ -67,12 +67,14 @@ class PendingReplay(NamedTuple):
 
 
 class LogReplay:
-    """`seen` is a checkpoint that the auditor got elsewhere, which the log must contain."""
+    """`trees` keeps the log as it was at the size of each of `notes`, which are checkpoints to compare."""
 
-    def __init__(self, scratch: Scratch, trusts: Callable[[VerifierKey], bool], seen: str | None = None):
-        self._scratch, self._trusts, self._seen = scratch, trusts, seen or ""
-        with about("your checkpoint"):
-            self._seen_size = 0 if seen is None else claimed_size(seen)
+    def __init__(
+        self, scratch: Scratch, trusts: Callable[[VerifierKey], bool], notes: Iterable[str | None] = ()
+    ) -> None:
+        self._scratch, self._trusts = scratch, trusts
+        self._sizes_to_keep = {claimed_size(note) for note in notes if note is not None}
+        self.trees: dict[int, Checkpoint] = {}
         self.head = Head()
         self.keys: list[KeyRow] = []
         self.grants: dict[str, Grant] = {}
@@ -95,9 +97,8 @@ class LogReplay:
             else:
                 deal, step = self._follow_step(entry, body, time).idx, entry["step"]
         hashes = head.append(leaf, time)
-        if head.tree.size == self._seen_size:
-            with about("your checkpoint"):
-                self.check_checkpoint(self._seen)
+        if head.tree.size in self._sizes_to_keep:
+            self.trees[head.tree.size] = head.checkpoint()
         return EntryRow(
             idx, deal, step, entry["type"], entry["by"], time, key.id.hex(), signature, hashes, body
         )
@@ -107,8 +108,16 @@ class LogReplay:
         if Checkpoint.open(note, VerifierKey.parse(self.head.key)) != self.head.checkpoint():
             last = self.head.tree.size - 1
             raise Violation(f"it signs another tree: an entry up to {last} was changed, moved or removed")
+        self.note_checkpoint(self.head.tree.size)
+
+    def note_checkpoint(self, size: int) -> None:
+        """Count a checkpoint that holds, signed by the key that was in force at its size."""
         self._checkpoints += 1
-        self._covered = self.head.tree.size
+        self._covered = max(self._covered, size)
+
+    def key_after(self, size: int) -> str:
+        """The key that was in force once the log had this many entries."""
+        return next(row.key for row in reversed(self.keys) if row.event < size)
 
     def take_ended(self) -> list[PendingReplay]:
         """The deals that have ended since the last call. Each is for `replay`."""
@@ -121,14 +130,17 @@ class LogReplay:
     def replay(self, deal: LiveDeal, seed: str | None) -> tuple[Any, Replay | GameReplay]:
         """Check a deal, and return its commit and its replay. Without its seed, its faces go unchecked."""
         logged = [
-            LoggedEntry(idx, orjson.loads(body), self._key_at(idx))
+            LoggedEntry(idx, orjson.loads(body), self.key_after(idx))
             for idx, body in self._scratch.take_steps(deal)
         ]
         self._unopened += not seed
         return logged[0].entry, replay_deal(logged, seed)
 
     def check_trusted(self) -> None:
-        """Anyone can sign a log that agrees with itself, or one that ends by naming an honest key."""
+        """Check that a trusted key vouches for the log.
+
+        Anyone can sign a log that agrees with itself, or one that ends by naming an honest key.
+        """
         if not self.keys:
             raise Violation("entry 0 is missing: the log is empty")
         anchor = next((row for row in self.keys if self._trusts(VerifierKey.parse(row.key))), None)
@@ -142,8 +154,6 @@ class LogReplay:
                 f"entry {anchor.event} names the key that you trust, but no checkpoint by that key or a "
                 "later one covers the entries up to there, so anyone could have written them"
             )
-        if self._seen_size > (size := self.head.tree.size):
-            raise Violation(f"entry {size} is missing: your checkpoint has {self._seen_size} entries")
 
     def origins(self) -> set[str]:
         """Each that the log has had, or has given up as lost."""
@@ -151,10 +161,6 @@ class LogReplay:
 
     def summary(self) -> CheckSummary:
         return CheckSummary(self.head, self._checkpoints, self._covered, self._unopened)
-
-    def _key_at(self, idx: int) -> str:
-        """The key that signed the entry of a deal at this index."""
-        return next(row.key for row in reversed(self.keys) if row.event < idx)
 
     def _follow_step(self, entry: AnyEntry, body: bytes, time: int) -> LiveDeal:
         deal = self._begin(entry) if entry["type"] == "commit" else self._scratch.live_deal(entry["deal"])
@@ -214,8 +220,9 @@ class LogReplay:
 
 
 def claimed_size(note: str) -> int:
-    """Only a claim, until the entries have shown which key must have signed it."""
-    if not (match := _SIZE.match(note)):
+    """The size that a checkpoint gives, before its signature has been checked."""
+    match = _SIZE.match(note)
+    if not match:
         raise Violation("it is not a checkpoint as a log signs one")
     return int(match[1])
 
