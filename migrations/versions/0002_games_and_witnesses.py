@@ -70,9 +70,9 @@ def _witnesses() -> None:
 def _searches() -> None:
     _partial_index("long_deals", ["created", "idx"], "updated - created > 300000")
     _partial_index("deals_with_abandoned_round", ["created", "idx"], "abandoned > 0")
-    _partial_index("deals_closed_undrawn", ["created", "idx"], "status = 'closed' AND drawn = 0")
+    _partial_index("deals_closed_undrawn", ["status", "created", "idx"], "status = 'closed' AND drawn = 0")
     _partial_index(
-        "deals_closed_plan_unfinished", ["created", "idx"], "status = 'closed' AND plan_undrawn > 0"
+        "deals_closed_plan_unfinished", ["status", "created", "idx"], "status = 'closed' AND plan_undrawn > 0"
     )
     _partial_index("deals_with_timeout", ["created", "idx"], "timeouts > 0")
 

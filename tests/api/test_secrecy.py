@@ -111,6 +111,7 @@ def calls_about(watched, proof):
         "move": {"positions": [0, 12], "to": "s1"},
         "show": {"positions": [0, 12]},
         "rounds": {"seats": [{"seat": "s1"}], "take_back": ["s2"]},
+        "decide": {"timeout": True},
         "close": {"expect_step": 99},
         "void": {"reason": "test", "expect_step": 99},
     }
@@ -139,15 +140,18 @@ def other_calls(log_size):
     """The calls that name no deal."""
     tiles = [tile.path for level in (None, 0) for tile in tiles_of_level(level, log_size)]
     plain = "/ /audit /docs /fairdeal.js /healthz /log/checkpoint /metrics /openapi.json /readyz /verify"
+    plain += " /audit/ /docs/ /verify/ /v1/deals"
     return {
         **{
             f"GET {path}": [(path, None)]
-            for path in [*plain.split(), "/v1/audit/report", "/v1/decks", "/v1/keys"]
+            for path in [*plain.split(), "/v1/audit/report", "/v1/decks", "/v1/games", "/v1/keys"]
         },
         "GET /log/tile/<path:tile>": [(f"/log/{tile}", None) for tile in tiles],
         "GET /static/<path:name>": [("/static/docs/start.js", None)],
         "GET /static/swagger-ui/<name>": [("/static/swagger-ui/index.css", None)],
         "POST /v1/deals": [("/v1/deals", {"ttl": 0})],
+        "POST /v1/audit/erase/preview": [("/v1/audit/erase/preview", {"player": "player-never-seen"})],
+        "GET /v1/history": [("/v1/history?player=who-sat-out", None)],
         "POST /v1/audit/erase": [("/v1/audit/erase", {"player": "player-never-seen"})],
     }
 

@@ -85,7 +85,7 @@ def test_after_rotation_and_then_a_restore(api):
 
     assert site.run("recover").exit_code == 0
     api.hand(table="t1")
-    assert "6 closed, 3 void, 0 live" in check_both_forms(site, "recovered", first, second, current_key(site))
+    assert "7 closed, 4 void, 0 live" in check_both_forms(site, "recovered", first, second, current_key(site))
     api.node.mark.path.write_bytes(other_nodes_mark)
     sound(site.run("audit", "check"))
 

@@ -8,6 +8,7 @@ from fairdeal.errors import Violation
 from fairdeal.server.audit.check import check_database
 from fairdeal.server.dealer.v1.deal import DirectedDeal
 from fairdeal.server.storage import deals, tables
+from fairdeal.verifier.audit.outside import Outside
 from tests.support.ledger import (
     cover_tracks,
     deal_every_kind,
@@ -21,12 +22,23 @@ from tests.support.site import Site
 
 # In no entry, so nothing can say what they should be.
 UNSIGNED = {"deals.reference", "checkpoints.time", "api_keys.created"}
+# These are kept beside the log. test_witnesses.py changes a cosigned checkpoint.
+UNSIGNED_TABLES = {
+    "players",
+    "absent_seats",
+    "requests",
+    "cosigned_checkpoints",
+    "witnesses",
+    "leases",
+    "accepted_timeline",
+}
 COLUMNS = [
     name
     for table in tables.metadata.tables.values()
     for column in table.columns
-    if table.name not in ("players", "requests") and (name := f"{table.name}.{column.name}") not in UNSIGNED
+    if table.name not in UNSIGNED_TABLES and (name := f"{table.name}.{column.name}") not in UNSIGNED
 ]
+GAME_COLUMNS = ["game", "unit", "staked", "returned", "decisions", "timeouts"]
 
 
 class Victim:
@@ -77,7 +89,7 @@ def test_untouched_it_is_sound_and_stays_untouched(victim):
     before = [file.read_bytes() for file in files]
     said = sound(victim.check())
     assert f"Sound: {len(victim.entries)} entries" in said
-    assert "5 closed, 1 void, 2 live" in said
+    assert "6 closed, 1 void, 3 live" in said
     assert "secret" not in said and "cut tail" not in said
     assert read_rows(victim.node) == victim.original
     assert [file.read_bytes() for file in files] == before
@@ -87,7 +99,8 @@ def test_untouched_it_is_sound_and_stays_untouched(victim):
 def test_a_flipped_bit(victim, name):
     table, column = name.split(".")
     if table == "deals":
-        row = victim.deal({"state": "live", "sealed": "cards", "reason": "void"}.get(column, "closed"))
+        deals = {"state": "live", "sealed": "cards", "reason": "void"} | dict.fromkeys(GAME_COLUMNS, "game")
+        row = victim.deal(deals.get(column, "closed"))
         subject = f"deal {row['id']}"
     elif table == "entries":
         row, subject = victim.entries[7], "entry 7"
@@ -102,6 +115,13 @@ def test_a_flipped_bit(victim, name):
         }[table]
     row[column] = flipped(row[column])
     assert subject in flaw(victim.check())
+
+
+@pytest.mark.parametrize("keys", [{}, {"keys_file": "/none"}], ids=["with the keys", "without"])
+def test_a_live_games_state_is_held_to_its_entries(victim, keys):
+    row = victim.deal("live game")
+    row["state"] = row["state"].replace(b'"edge":100', b'"edge":900')
+    assert flaw(victim.check("--key", victim.site.verifier_key, **keys)).startswith(f"deal {row['id']}: ")
 
 
 def test_an_edited_entry_with_its_tracks_covered(victim):
@@ -244,7 +264,7 @@ def test_without_the_keys_file_all_but_the_seals_is_checked(victim, tmp_path):
     keyless, key = {"keys_file": tmp_path / "none"}, ("--key", victim.site.verifier_key)
     refused = victim.check(**keyless)
     assert refused.exit_code == 1 and "--key" in refused.stderr
-    assert "checked in all but their faces: 3" in sound(victim.check(*key, **keyless))
+    assert "checked in all but their faces: 4" in sound(victim.check(*key, **keyless))
     victim.deal("live")["state"] = flipped(victim.deal("live")["state"])
     assert "`state`" in flaw(victim.check(*key, **keyless))
 
@@ -259,6 +279,6 @@ def test_any_type_in_any_column_of_sqlite(victim, junk):
             with victim.node.database.transaction() as connection:
                 connection.exec_driver_sql(f"UPDATE OR REPLACE {table} SET {column} = {junk} {where}")
             with pytest.raises(Violation) as caught:
-                check_database(victim.node, None, None, lambda *_: None)
+                check_database(victim.node, None, Outside(), lambda *_: None)
             assert str(caught.value).isprintable(), name
             write_rows(victim.node, {table: victim.original[table]})

@@ -82,7 +82,16 @@ def test_tiles_are_cut_as_the_whole_tree_would_give_them(size):
     }
 
 
-@pytest.mark.parametrize("path", FILES)
+def test_another_format_or_none_is_no_accusation(source, folder):
+    (folder / "format").write_text("fairdeal-export/2\n")
+    newer = check(source, folder)
+    (folder / "format").unlink()
+    unfinished = check(source, folder)
+    assert (newer.exit_code, unfinished.exit_code) == (2, 2)
+    assert "fairdeal-export/2" in newer.stderr and "not a finished export" in unfinished.stderr
+
+
+@pytest.mark.parametrize("path", sorted(set(FILES) - {"format"}))
 def test_any_change_to_a_file(source, folder, path):
     data = (file := folder / path).read_bytes()
     flips = [data[:at] + bytes([data[at] ^ 1]) + data[at + 1 :] for at in (0, len(data) - 2)]

@@ -115,7 +115,7 @@ def _witnessing(witnessed: Witnessed, log_size: int) -> Iterator[str]:
     elif not witnessed.cosignatures:
         yield "The policy asks for no witness, and none has cosigned."
     elif witnessed.size < log_size:
-        yield f"Witnessed: the first {witnessed.size:,} entries, and not the last {log_size - witnessed.size:,}."
+        yield f"Witnessed: only the first {witnessed.size:,} of {log_size:,} entries."
     else:
         yield f"Witnessed: all {log_size:,} entries."
     for cosignature in witnessed.cosignatures:

@@ -8,7 +8,6 @@ from flask import Response
 from pydantic import ConfigDict, Field, TypeAdapter, with_config
 from typing_extensions import TypedDict
 
-from fairdeal.errors import Unavailable
 from fairdeal.protocol.entries import ENDED
 from fairdeal.protocol.shapes import Label
 from fairdeal.server.dealer.records import StoredDeal
@@ -24,8 +23,6 @@ from .worker import current_worker
 routes = RouteGroup("finding deals")
 
 _JSON_LINES = "application/x-ndjson"
-# The status has been sent by then, so only the file itself can say so. It is no JSON, so no reader skips it.
-_CUT_SHORT = b"INCOMPLETE: the database failed while this history was read; ask for it again"
 
 
 @with_config(ConfigDict(extra="forbid"))
@@ -73,10 +70,7 @@ def history(caller: ApiKeyRow) -> Response:
 
 
 def _proofs(node: Node, deals: Iterable[queries.DealItem], player: str) -> Iterator[bytes]:
-    try:
-        for deal in deals:
-            if deal["status"] in ENDED:
-                seats = [seated["seat"] for seated in deal["players"] if seated["player"] == player]
-                yield json_response(StoredDeal.find(node, deal["id"]).proof(*seats)).get_data()
-    except Unavailable:
-        yield _CUT_SHORT
+    for deal in deals:
+        if deal["status"] in ENDED:
+            seats = [seated["seat"] for seated in deal["players"] if seated["player"] == player]
+            yield json_response(StoredDeal.find(node, deal["id"]).proof(*seats)).get_data()

@@ -92,10 +92,6 @@ class Change:
     lost_origin: str | None = None
 
     @property
-    def request(self) -> bool:
-        return bool(self.requests)
-
-    @property
     def is_empty(self) -> bool:
         return not (self.entries or self.requests or self.also)
 

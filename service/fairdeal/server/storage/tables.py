@@ -110,9 +110,13 @@ deals = Table(
     _partial("deals_by_game", "game", "created", "idx", where="game IS NOT NULL"),
     _partial("long_deals", "created", "idx", where="updated - created > 300000"),
     _partial("deals_with_abandoned_round", "created", "idx", where="abandoned > 0"),
-    _partial("deals_closed_undrawn", "created", "idx", where="status = 'closed' AND drawn = 0"),
+    _partial("deals_closed_undrawn", "status", "created", "idx", where="status = 'closed' AND drawn = 0"),
     _partial(
-        "deals_closed_plan_unfinished", "created", "idx", where="status = 'closed' AND plan_undrawn > 0"
+        "deals_closed_plan_unfinished",
+        "status",
+        "created",
+        "idx",
+        where="status = 'closed' AND plan_undrawn > 0",
     ),
     _partial("deals_with_timeout", "created", "idx", where="timeouts > 0"),
     _partial("deals_by_expiry", "expires", where="state IS NOT NULL"),
