@@ -1,4 +1,4 @@
-"""The examples in the API's docs. Sent in the order of the page, they play one deal and one game."""
+"""The examples in the API's docs. Together they play one deal and one game."""
 
 import json
 from typing import Any

@@ -16,7 +16,9 @@ from .routing import Route, RouteGroup
 _DESCRIPTION = """Provably fair card dealing. Check a deal on [the verifier](verify).
 
 To deal from this page, press **Authorize** and give a dealer key ([where keys come from](./)).
-Then send the examples from the top down. The id of your newest deal is filled in for you."""
+Then send the examples for `POST /v1/deals`, `shuffle`, `draw`, `move`, `show` and `close`, in that order.
+For a refereed game, pick the second example of `POST /v1/deals`, and then send `shuffle` and `decide`.
+The id of your newest deal is filled in for you."""
 
 _PATH_PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>")
 _TEXT = {"type": "string"}
