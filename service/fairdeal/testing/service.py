@@ -14,7 +14,7 @@ import httpx
 
 from fairdeal.client import Deal, Dealer
 from fairdeal.errors import Unavailable
-from fairdeal.server.dealer.records import Record
+from fairdeal.server.dealer.records import StoredDeal
 from fairdeal.server.node import Node
 from fairdeal.server.operations import setup
 from fairdeal.server.settings import Settings
@@ -63,7 +63,7 @@ class Service:
 
     def server_seed(self, deal: Deal | str) -> str:
         """The seed that a deal has committed to, unsealed with the throwaway keys."""
-        return Record.find(self._node, deal.id if isinstance(deal, Deal) else deal).seed
+        return StoredDeal.find(self._node, deal.id if isinstance(deal, Deal) else deal).seed
 
     def _set_up(self) -> None:
         first_keys = setup.set_up(self._node)
