@@ -156,7 +156,7 @@ def test_sqlite_takes_the_narrowest_index(tmp_path):
         for filters, index in [
             *(
                 ({"flag": flag, **broad}, f"deals_{flag}")
-                for flag in ("with_abandoned_round", "with_timeout")
+                for flag in search.FLAGS
             ),
             ({"period": "active", **broad}, "long_deals"),
             ({"id": "0" * 8, **broad}, "deals_by_id"),
