@@ -154,10 +154,7 @@ def test_sqlite_takes_the_narrowest_index(tmp_path):
     broad = {"account": "x", "status": "closed", "game": "x"}
     with Site(tmp_path).init().app() as api:
         for filters, index in [
-            *(
-                ({"flag": flag, **broad}, f"deals_{flag}")
-                for flag in search.FLAGS
-            ),
+            *(({"flag": flag, **broad}, f"deals_{flag}") for flag in search.FLAGS),
             ({"period": "active", **broad}, "long_deals"),
             ({"id": "0" * 8, **broad}, "deals_by_id"),
             ({"status": "live", "account": "x"}, "deals_by_status"),

@@ -226,3 +226,8 @@ def test_refereed_games_do_not_make_an_unfinished_plan_look_rare(api):
         api.step(api.step(api.dealing(table="holdem", plan=TWO_CARDS), "draw", count=1), "close")
     play(api, "baccarat", 50, table="baccarat")
     assert [group["outliers"] for group in api.get("/v1/audit/report", "auditor")["by_table"]] == [[], []]
+
+
+def test_the_report_gives_its_period_as_it_was_read(shared_api):
+    report = shared_api.get("/v1/audit/report", "auditor", since="2031-03-04 05:00 -0500", until="9999-12-31")
+    assert (report["since"], report["until"]) == ("2031-03-04T10:00:00.000Z", None)

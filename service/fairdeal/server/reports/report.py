@@ -1,7 +1,10 @@
 """The audit report: totals that must reconcile with the log, abandonment, and the refereed games."""
 
+from contextlib import suppress
+
 from typing_extensions import TypedDict
 
+from fairdeal import clock
 from fairdeal.protocol.shapes import Label
 from fairdeal.server.storage import log, totals
 from fairdeal.server.storage.database import Database
@@ -32,6 +35,8 @@ class Contradiction(TypedDict):
 class Report(TypedDict):
     origin: str
     log_size: int
+    since: str | None
+    until: str | None
     reconciles: bool
     contradicted: list[Contradiction]
     totals: Counts
@@ -63,6 +68,8 @@ def report(database: Database, query: ReportQuery) -> Report:
     return {
         "origin": head.origin,
         "log_size": head.tree.size,
+        "since": _as_text(scope.period.since),
+        "until": _as_text(scope.period.until),
         "reconciles": reconciles,
         "contradicted": [
             Contradiction(id=row.id, status=row.status, logged=row.logged) for row in contradicted
@@ -76,3 +83,10 @@ def report(database: Database, query: ReportQuery) -> Report:
         "by_game_and_day": played.by_day,
         "groups_left_out": deals.left_out + played.left_out,
     }
+
+
+def _as_text(time: int | None) -> str | None:
+    """None for no bound. One that is past the calendar, such as the end of 9999-12-31, is as good as none."""
+    with suppress(OverflowError):
+        return None if time is None else clock.to_text(time)
+    return None

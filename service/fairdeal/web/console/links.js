@@ -24,25 +24,22 @@ export function queryOf({ account, table, day, game, unit }, filters) {
     Object.assign(query, { game, status: "closed" }, unit ? { unit } : { no_unit: "true" });
   if (day !== undefined) {
     // The report's first or last day may be only part of one, and then its own bound stays.
-    if (!(timeOf(filters.since) > Date.parse(day))) query.since = day;
-    if (!(timeOf(filters.until) < Date.parse(`${day}T24:00Z`))) query.until = day;
+    if (!filters.since?.startsWith(`${day}T`)) query.since = day;
+    if (!filters.until?.startsWith(`${day}T`)) query.until = day;
   }
   return query;
 }
 
 /**
- * A bound that has an hour, in milliseconds, or else NaN. It is in UTC unless it names a zone.
- * @param {string} [bound]
+ * The report's filters, with any bound that falls within a day spelt as the server read it, in UTC.
+ * @param {Query} filters
+ * @param {{ since: string | null, until: string | null }} report
  */
-function timeOf(bound = "") {
-  const pattern = /^(\d{4})-?(\d\d)-?(\d\d)[T ](\d\d):?(\d\d)?:?([\d.]+)? *(?:([+-]?)(\d\d):?(\d\d)?)?/i;
-  const found = pattern.exec(bound.trim());
-  if (found === null) return Number.NaN;
-  const [year, month, day, hours, minutes, seconds, , zoneHours, zoneMinutes] = found
-    .slice(1)
-    .map((part) => Number(part ?? 0));
-  const zone = (found[7] === "-" ? -1 : 1) * (60 * zoneHours + zoneMinutes);
-  return Date.UTC(year, month - 1, day, hours, minutes - zone, 0, 1000 * seconds);
+export function withExactBounds(filters, { since, until }) {
+  const withinDay = Object.entries({ since, until }).filter(
+    ([, time]) => time?.endsWith("T00:00:00.000Z") === false,
+  );
+  return { ...filters, ...Object.fromEntries(withinDay) };
 }
 
 /**

@@ -5,7 +5,7 @@ import { shareChart, volumeChart, volumeLegend } from "./charts.js";
 import { FIRST_ROWS, awaited, joined, link, shortTable } from "./dom.js";
 import { PERIOD, chosen, filterForm } from "./filters.js";
 import { gameOutliers, gamesView } from "./games.js";
-import { figureLink, filterOf, groupLink, queryOf } from "./links.js";
+import { figureLink, filterOf, groupLink, queryOf, withExactBounds } from "./links.js";
 import { reconciliation } from "./log.js";
 import { PATIENT, get } from "./server.js";
 import { DAY, MEASURES, counted, dayOf, number, percent } from "./words.js";
@@ -113,7 +113,8 @@ function reasonTable(totals, filters) {
   return reasons.length > 0 && shortTable("Voids by reason", columns, reasons);
 }
 
-function reportView(report, filters) {
+function reportView(report, asked) {
+  const filters = withExactBounds(asked, report);
   const { totals, by_day: days, groups_left_out: leftOut } = report;
   const alarm = !report.reconciles && reconciliation(report);
   if (days.length === 0)
