@@ -32,5 +32,5 @@ $(BIN)/python:
 
 # Each of these files stands for an install: the package alone, or with the extra of that name.
 .venv/has-%: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.$(if $(filter run,$*),,[$*])'
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check $(PIP_ARGS) --editable '.$(if $(filter run,$*),,[$*])'
 	@touch $@

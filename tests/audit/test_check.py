@@ -11,12 +11,14 @@ from fairdeal.errors import Unavailable, Violation
 from fairdeal.protocol.receipt import sign_entry
 from fairdeal.server.operations import rotation
 from fairdeal.server.storage.rows import Conflict
+from fairdeal.tlog.merkle import leaf_hash
 from fairdeal.tlog.signing import Signer, VerifierKey
 from fairdeal.verifier.audit.log_replay import LogReplay
 from fairdeal.verifier.audit.scratch import open_scratch
 from tests.support.ledger import deal_every_kind, drop_triggers, flaw, read_rows, sound, write_rows
 from tests.support.liar import HOUSE, STRANGER, TIME, Liar, classic, digest, entry_bytes, hand
 from tests.support.site import Site
+from tests.support.vectors import ours
 
 
 def check_both_forms(site, name, *keys):
@@ -257,6 +259,37 @@ LIES = {
 def test_a_signed_lie(cause):
     with pytest.raises(Violation, match=cause):
         rebuild(*LIES[cause])
+
+
+GAME_PROOFS = ours("game_proofs.json")
+
+
+def signed_again(receipts):
+    """A game's entries as this house would log them. A change of key is a recovery before that entry."""
+    recovered = Signer("recovered.example/log", bytes(32))
+    for step, receipt in enumerate(receipts):
+        if receipt["key"].partition("+")[0] == receipts[0]["key"].partition("+")[0]:
+            yield receipt["entry"]
+        else:
+            yield event("recovered", key=recovered.key.text, lost_origin="lost", kept=step + 1)
+            yield receipt["entry"], recovered
+
+
+@pytest.mark.parametrize("case", GAME_PROOFS, ids=lambda case: case["name"])
+def test_a_game_is_sound_just_when_its_proof_holds(case):
+    entries = list(signed_again(case["proof"]["receipts"]))
+    if case["verdict"] == "unreadable" or case["failed"] in ("rules", "decisions", "game"):
+        with pytest.raises(Violation):
+            rebuild(*entries)
+    else:
+        assert rebuild(*entries).head.tree.size == 1 + len(entries)
+
+
+def test_a_deal_cannot_change_its_version_midway():
+    commit = GAME_PROOFS[0]["proof"]["receipts"][0]["entry"]
+    void = Liar().void().entries[1] | {"deal": commit["deal"], "prev": leaf_hash(entry_bytes(commit)).hex()}
+    with pytest.raises(Violation, match="its version is not that of the commit"):
+        rebuild(commit, void)
 
 
 def test_the_liar_can_also_tell_the_truth():

@@ -15,6 +15,8 @@ from fairdeal.verifier import verify
 from tests.support.needs import need
 from tests.support.site import Server, Site
 
+pytestmark = pytest.mark.slow
+
 CHECKOUT = Path(__file__).parents[2]
 STATIC = CHECKOUT / "service/fairdeal/web/console"
 # Without PYTHONPATH, which could lead to the checkout.

@@ -10,6 +10,7 @@ from fairdeal.stats import log, report
 from fairdeal.stats.dealer import SHUFFLES
 from tests.stats.calibration import numpy_shuffle
 from tests.stats.controls import sattolo
+from tests.support.games import deal_game, play_out
 from tests.support.site import Site
 
 
@@ -47,6 +48,19 @@ def test_a_few_deals_are_counted_but_neither_judged_nor_shown(api):
     }
     assert "<img" not in page
     assert "player-17" not in result.stdout + json.dumps(data) + page
+
+
+def test_games_are_tested_by_the_order_that_they_were_dealt_from(api):
+    closed = [play_out(api, *deal_game(api, game)) for game in ("baccarat", "video_poker")]
+    deal_game(api, "hilo")
+    shoe, single = first_shuffles(api.node)
+    assert [[DECKS["standard"][card % 52] for card in each.order] for each in (shoe, single)] == [
+        deal["deck"] for deal in closed
+    ]
+    assert sorted(samples(from_log(api.site)[1])) == [
+        ("standard", 52, "seed", 1),
+        ("standard × 8", 416, "seed", 1),
+    ]
 
 
 def test_a_mixed_log_is_judged_deck_by_deck(tmp_path):
