@@ -11,12 +11,12 @@ import click
 
 from tests.faults.harness import Rig
 
-DATABASES = ("sqlite", "postgres")
+DATABASES = ("sqlite", "postgres", "patroni")
 
 
 @click.command()
 @click.option("--faults", type=click.IntRange(1), default=200, show_default=True, help="In all.")
-@click.option("--database", "databases", type=click.Choice(DATABASES), multiple=True, default=DATABASES)
+@click.option("--database", "databases", type=click.Choice(DATABASES), multiple=True, default=DATABASES[:2])
 @click.option("--seed", type=int, help="Fixes the order of the faults; their timing is the machine's.")
 def main(faults, databases, seed):
     """Deal through real nodes while they are broken, and check that nothing was lost or forked."""
@@ -34,7 +34,7 @@ def _run(database, faults, seed):
     totals = {"findings": len(result.findings), "seconds": round(time.monotonic() - started)}
     click.echo()
     for name, figure in [*sorted(result.bit.items()), *result.figures.items(), *totals.items()]:
-        click.echo(f"  {name:34}{figure:>8,}")
+        click.echo(f"  {name:38}{figure:>8,}")
     for finding in result.findings[:20]:
         click.echo(finding)
     if not result.findings:

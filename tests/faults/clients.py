@@ -12,11 +12,13 @@ import httpx
 
 from fairdeal import clock
 from tests.support.api import TWO_CARDS, seated
+from tests.support.games import Bettor
 
 CLIENTS = 4
 PATIENCE = 120  # seconds for which one request is retried
 
 _TABLES = ["north", "south", None]
+_GAMES = ["blackjack", "baccarat", "video_poker", "hilo"]
 _EXPIRED = {"deal_expired", "deal_ended"}
 
 
@@ -48,9 +50,11 @@ class Client:
         self._nodes, self._memory, self._random = nodes, memory, random.Random(seed)
 
     def play_until(self, stop):
+        directed = [self._hand, self._shoe, self._poker, self._batch, self._walk_away]
+        refereed = [self._refereed_game, self._refereed_game, self._leave_a_game]
         while not stop.is_set():
             with suppress(GameOver):
-                self._random.choice([self._hand, self._shoe, self._poker, self._batch, self._walk_away])()
+                self._random.choice(directed + refereed)()
             self._watch_the_log()
 
     def _hand(self):
@@ -87,12 +91,27 @@ class Client:
         """The shuffle races the expiry, if a fault delays it."""
         self._step(self._create(ttl=1), "shuffle", client_seed=secrets.token_hex(8))
 
+    def _refereed_game(self):
+        """The player signs any choice that is on offer, and now and then is timed out."""
+        player = Bettor()
+        deal = self._step(self._create(game=self._random.choice(_GAMES)), "shuffle", client_seed=player.seed)
+        while deal["game"]["turn"]:
+            choice = self._random.choice(deal["game"]["turn"]["choices"])
+            decision = {"timeout": True} if self._random.random() < 0.2 else player.decision(deal, choice)
+            deal = self._step(deal, "decide", **decision)
+
+    def _leave_a_game(self):
+        """The service plays it out when it expires."""
+        self._step(
+            self._create(game=self._random.choice(_GAMES), ttl=1), "shuffle", client_seed=Bettor().seed
+        )
+
     def _create(self, **terms):
         return self._write("/v1/deals", {"table": self._random.choice(_TABLES), **terms})[0]
 
     def _step(self, deal, action, **body):
         # With no expect_step, so that only the idempotency key stands between a retry and a second draw.
-        self._write(f"/v1/deals/{deal['id']}/{action}", body)
+        return self._write(f"/v1/deals/{deal['id']}/{action}", body)[0]
 
     def _write(self, path, body):
         key = {"Idempotency-Key": secrets.token_hex(16)}

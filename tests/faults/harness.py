@@ -4,16 +4,19 @@ import os
 import random
 import time
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 import httpx
 
 from fairdeal.files import replace_durably
+from fairdeal.server.settings import Settings
 from tests.faults import faults
 from tests.faults.clients import playing
 from tests.faults.judge import judge
+from tests.faults.patroni import PatroniCluster
 from tests.faults.proxy import Proxy
 from tests.support.nodes import own_folder, together, workers_of
 from tests.support.postgres import Cluster
@@ -35,6 +38,7 @@ class RiggedNode(Server):
     def __init__(self, site, rigging, settings):
         super().__init__(site, WORKERS, {"public_url": "https://deal.example", **settings})
         self._rigging, self._offset = Path(__file__).with_name(rigging), site.folder / f"clock-{self.port}"
+        self.files = Settings(**site.settings | settings)
         self.set_clock(0)
 
     def start(self):
@@ -60,19 +64,24 @@ class Rig(ExitStack):
         super().__init__()
         self._database, self._folder, self._rigging = database, folder, rigging
         self._seed, self.random = seed, random.Random(seed)
+        self.resumptions = []  # for each failover, the seconds from the promotion until every node dealt
 
     def __enter__(self):
         with ExitStack() as stack:
-            if self._database == "postgres":
-                self.cluster = stack.enter_context(Cluster())
-                self.proxy = Proxy(self.cluster.port)
-                stack.callback(self.proxy.close)
-                self.site = Site(self._folder, url := self.cluster.new_database()).init()
-                proxied = {"database_url": self.proxy.url(url)}
-                self.kinds = faults.ON_POSTGRES
-                settings = [own_folder(self.site, name) | proxied for name in "ab"]
-            else:
+            if self._database == "sqlite":
                 self.site, self.kinds, settings = Site(self._folder).init(), faults.ON_SQLITE, [{}, {}]
+            elif self._database == "postgres":
+                self.cluster = stack.enter_context(Cluster())
+                self.proxy = stack.enter_context(closing(Proxy(self.cluster.port)))
+                url = self.cluster.new_database()
+                self.site, self.kinds = Site(self._folder, url).init(), faults.ON_POSTGRES
+                settings = [
+                    own_folder(self.site, name) | {"database_url": self.proxy.url(url)} for name in "ab"
+                ]
+            else:
+                self.cluster = stack.enter_context(PatroniCluster(logs=self._folder))
+                self.site, self.kinds = Site(self._folder, self.cluster.url).init(), faults.ON_PATRONI
+                settings = [own_folder(self.site, name) for name in "ab"]
             nodes = [RiggedNode(self.site, self._rigging, each) for each in settings]
             self.nodes = stack.enter_context(together(*nodes))
             self.push(stack.pop_all())
@@ -96,9 +105,13 @@ class Rig(ExitStack):
             "writes answered": memory.count("answered"),
             "retries": memory.count("retried"),
             "deals": len({deal["id"] for deal in memory.deals}),
+            "refereed games": len({deal["id"] for deal in memory.deals if deal["game"]}),
             "receipts": sum(len(deal["receipts"]) for deal in memory.deals),
             "checkpoints": len(memory.checkpoints),
         }
+        if self.resumptions:
+            figures["median ms, promotion to dealing"] = round(1000 * median(self.resumptions))
+            figures["longest ms, promotion to dealing"] = round(1000 * max(self.resumptions))
         return Result(bit, figures, judge(self.site, memory))
 
     def _inflict(self, kind, memory):
@@ -107,11 +120,11 @@ class Rig(ExitStack):
             time.sleep(self.random.uniform(0.05, 0.25))
             bit = self.kinds[kind](self, self.random.choice(self.nodes), memory)
             for node in self.nodes:
-                self._wait_until_dealing(node, memory)
+                self.wait_until_dealing(node, memory)
             if bit:
                 return missed
         raise AssertionError(f"{kind}: no bite in {TRIES} tries")
 
-    def _wait_until_dealing(self, node, memory):
+    def wait_until_dealing(self, node, memory):
         answered = memory.count("answered", node)
-        wait_until(lambda: node.is_well() and memory.count("answered", node) > answered + 2, 120)
+        wait_until(lambda: node.is_well() and memory.count("answered", node) > answered + 2, 120, every=0.1)

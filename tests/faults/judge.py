@@ -18,6 +18,7 @@ def judge(site, memory):
         *_receipts(stored, memory.deals),
         *_tables(entries),
         *_seeds(entries, memory.deals),
+        *_games(entries),
         *_server_logs(site, entries),
         *_checkpoints(site, stored, memory.checkpoints),
         *_audit(site),
@@ -53,6 +54,14 @@ def _seeds(entries, told):
     for deal in told:
         if (deal["server_seed"] or deal["deck"]) and (deal["id"], deal["step"]) not in published:
             yield f"seed revealed early: deal {deal['id']} at step {deal['step']}"
+
+
+def _games(entries):
+    """No fault here is a restore, so a game that was shuffled may be played out, but never voided."""
+    shuffled = {entry["deal"] for entry in entries if entry["v"] == 2 and entry["type"] == "shuffle"}
+    for entry in entries:
+        if entry["type"] == "void" and entry["deal"] in shuffled:
+            yield f"game voided: {entry['deal']}"
 
 
 def _server_logs(site, entries):

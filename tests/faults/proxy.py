@@ -1,30 +1,71 @@
-"""A loopback TCP proxy before PostgreSQL, which can break a transaction at a chosen message."""
+"""Loopback TCP proxies: a link that can be cut, and a proxy that breaks a transaction at a chosen message."""
 
 import socket
 import threading
 from contextlib import suppress
 
-_WRITES_ENTRIES = b"INSERT INTO entries"
+_WRITES_ENTRIES = b'"prev":'.hex().encode()  # Every step of a deal has this field, and is sent in hex.
 _COMMIT = b"COMMIT\0"
 _SYNC = b"S\0\0\0\4"
 
 
-class Proxy:
-    """Each trap springs once, on the next transaction that writes entries, and then sets `sprung`."""
+class Link:
+    """While it is cut, it passes nothing and says nothing, as a broken network does."""
 
     def __init__(self, port):
         self._target = ("127.0.0.1", port)
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.port = self._listener.getsockname()[1]
-        self._traps, self.sprung = {}, threading.Event()
-        threading.Thread(target=self._accept, daemon=True).start()
+        self._whole = threading.Event()
+        self._whole.set()
+        _in_background(self._accept)
 
     def close(self):
+        self.mend()
         _hang_up(self._listener)
         self._listener.close()
 
+    def cut(self):
+        self._whole.clear()
+
+    def mend(self):
+        self._whole.set()
+
     def url(self, direct):
         return direct.replace(f":{self._target[1]}/", f":{self.port}/")
+
+    def _accept(self):
+        with suppress(OSError):
+            while True:
+                _in_background(self._serve, self._listener.accept()[0])
+
+    def _serve(self, client):
+        self._whole.wait()
+        with suppress(OSError), client, socket.create_connection(self._target) as server:
+            for end in (client, server):
+                end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            self._relay(client, server)
+
+    def _relay(self, client, server):
+        answers = _in_background(self._pass, server, client)
+        self._pass(client, server)
+        answers.join()
+
+    def _pass(self, source, sink):
+        with suppress(OSError):
+            while data := source.recv(2**16):
+                self._whole.wait()
+                sink.sendall(data)
+        self._whole.wait()
+        _hang_up(source, sink)
+
+
+class Proxy(Link):
+    """Each trap springs once, on the next transaction that writes entries, and then sets `sprung`."""
+
+    def __init__(self, port):
+        self._traps, self.sprung = {}, threading.Event()
+        super().__init__(port)
 
     def arm(self, trap):
         """Cut `before commit` or `after commit`; or go silent, still connected, `before sync`."""
@@ -34,22 +75,13 @@ class Proxy:
     def _springs(self, trap):
         return self._traps.pop(trap, False)
 
-    def _accept(self):
+    def _relay(self, node, database):
+        doomed = threading.Event()
+        answers = _in_background(self._pass_answers, database, node, doomed)
         with suppress(OSError):
-            while True:
-                threading.Thread(target=self._serve, args=[self._listener.accept()[0]], daemon=True).start()
-
-    def _serve(self, node):
-        with suppress(OSError), node, socket.create_connection(self._target) as database:
-            for end in (node, database):
-                end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            doomed = threading.Event()
-            answers = threading.Thread(target=self._pass_answers, args=[database, node, doomed], daemon=True)
-            answers.start()
-            with suppress(OSError):
-                self._pass_questions(node, database, doomed)
-            _hang_up(node, database)
-            answers.join()
+            self._pass_questions(node, database, doomed)
+        _hang_up(node, database)
+        answers.join()
 
     def _pass_questions(self, node, database, doomed):
         writing = False
@@ -86,3 +118,9 @@ def _hang_up(*ends):
     for end in ends:
         with suppress(OSError):
             end.shutdown(socket.SHUT_RDWR)
+
+
+def _in_background(function, *arguments):
+    thread = threading.Thread(target=function, args=arguments, daemon=True)
+    thread.start()
+    return thread

@@ -26,7 +26,16 @@ def test_nothing_is_lost_or_forked(database, tmp_path):
         result = rig.run(len(rig.kinds))
     assert result.findings == []
     assert result.bit.keys() == rig.kinds.keys()
-    assert result.figures["retries"] and result.figures["checkpoints"]
+    assert result.figures["retries"] and result.figures["checkpoints"] and result.figures["refereed games"]
+
+
+@pytest.mark.slow
+def test_dealing_resumes_after_patroni_replaces_a_frozen_primary(tmp_path):
+    with Rig("patroni", tmp_path, seed=1) as rig:
+        result = rig.run(1, ["primary frozen"])
+    # How soon it resumes is for the long run to judge, since a busy machine could slow it here.
+    assert kinds_of(result.findings) <= {"slow"}
+    assert len(rig.resumptions) == 1
 
 
 def test_a_reply_before_the_commit_is_caught(tmp_path):

@@ -59,8 +59,18 @@ def serve(host: str, port: int, workers: int | None) -> None:
 
 @click.command()
 @click.option("--force", is_flag=True, help="Recover although nothing here shows a restore.")
-def recover(force: bool) -> None:
-    """Go on after a restore: void every live deal, and take a new origin."""
+@click.option(
+    "--nothing-lost",
+    is_flag=True,
+    help="After a failover to a server that you know holds every write: go on, and void nothing.",
+)
+def recover(force: bool, nothing_lost: bool) -> None:
+    """Go on after a restore or a failover: void every live deal, and take a new origin."""
+    if nothing_lost:
+        if force:
+            raise click.UsageError("--force says that writes were lost, and --nothing-lost that none was")
+        _accept_new_primary()
+        return
     with unchecked_node() as node:
         done = recovery.recover(node, force=force)
         save_checkpoint(node)
@@ -68,6 +78,14 @@ def recover(force: bool) -> None:
     click.echo(f"Recovered with {done.kept} entries, and voided {done.voided} live deals.{marked}")
     click.echo(f"The log has a new origin. Publish its verifier key: {done.verifier_key}")
     click.echo("Do again what the backup lacks: API keys made or revoked, and erasures.")
+
+
+def _accept_new_primary() -> None:
+    with unchecked_node() as node:
+        if recovery.accept_new_primary(node):
+            click.echo("Accepted the new primary. Running nodes go on by themselves.")
+        else:
+            click.echo("The primary is already accepted, so there was nothing to do.")
 
 
 def _announce(first_keys: setup.FirstKeys) -> None:

@@ -21,6 +21,7 @@ from .keys import Keyring, Secret
 from .settings import Settings
 from .storage import locks, log
 from .storage.database import Database
+from .storage.failover import PrimaryWatch
 from .storage.locks import LOCK_TIMEOUT
 from .storage.mark import HighWaterMark
 from .storage.rows import Change, Conflict, SignedEntry, Statements
@@ -95,6 +96,8 @@ class Node:
         self.keyring = Keyring(settings.keys_path)
         self.database = Database(settings.url)
         self.mark = HighWaterMark(settings.mark_path, settings.mark_copy_path)
+        self._watch = None if self.database.file else PrimaryWatch(self.database, self.mark)
+        self._read_head = self._watch.head if self._watch else log.head
         self.writer = Writer(self.database, self.mark, self._lock_head, settings.max_live_deals)
         self._active_key: ActiveKey | None = None
 
@@ -102,6 +105,8 @@ class Node:
         return self
 
     def __exit__(self, *_: object) -> None:
+        if self._watch:
+            self._watch.close()
         self.writer.close()
         self.database.close()
         self.mark.close()
@@ -109,7 +114,7 @@ class Node:
     def checked_head(self) -> Head:
         """The log's head, safe to tell others of. Raises UnsafeToServe if the database has gone back."""
         mark = self.mark.read()
-        head = self.database.read(log.head)
+        head = self.database.read(self._read_head)
         reached = head.checkpoint()
         if reached != mark or reached != self.mark.durable:
             self.database.read(log.check_reaches, head, mark)
@@ -150,7 +155,7 @@ class Node:
 
     def _lock_head(self, connection: Connection) -> tuple[Head, Checkpoint | None]:
         """Begin every write: lock the head, and check that it is safe to add to."""
-        head = log.head(connection, lock=True)
+        head = self._read_head(connection, lock=True)
         mark = self.mark.read()  # Nothing commits while the head is locked, so no sound mark is ahead of it.
         log.check_reaches(connection, head, mark)
         if head.key:  # A log has none until its first entry.

@@ -17,6 +17,7 @@ from fairdeal.server.dealer.requests import RECOVERED, Write
 from fairdeal.server.node import OPERATOR, SYSTEM, ActiveKey, Node
 from fairdeal.server.storage import inspection, log, schema, tables
 from fairdeal.server.storage.append import Append
+from fairdeal.server.storage.failover import accept_timeline
 from fairdeal.server.storage.failures import DatabaseBehind, PrimaryChanged
 from fairdeal.server.storage.rows import Change
 from fairdeal.tlog.signing import VerifierKey
@@ -46,6 +47,21 @@ def recover(node: Node, *, force: bool) -> Recovery:
         return _restart_log(node)
 
 
+def accept_new_primary(node: Node) -> bool:
+    """Take the operator's word that a failover lost nothing. Returns whether there was one to accept.
+
+    The high-water mark is still checked, since it can prove that word wrong.
+    """
+    try:
+        setup.check(node)
+    except PrimaryChanged:
+        with node.database.transaction() as connection:
+            log.check_reaches(connection, log.head(connection, lock=True), node.mark.read())
+            accept_timeline(connection)
+        return True
+    return False
+
+
 def _may_have_lost_writes(node: Node) -> bool:
     try:
         setup.check(node)
@@ -59,6 +75,7 @@ def _restart_log(node: Node) -> Recovery:
         head, mark = log.head(connection, lock=True), node.mark.read()
         kept, marked = head.tree.size, mark.size if mark else None
         log.drop_checkpoints_past(connection, kept)
+        accept_timeline(connection)
         new_key = _change_origin(node, connection, head, marked)
         voided = _void_live_deals(node, connection, head, new_key)
     node.mark.raise_to(head.checkpoint(), mark)

@@ -4,7 +4,8 @@ A request builds and signs its change with no lock held, and hands it to `Writer
 each process then does the following, in `_write`, for all the changes that are waiting (group commit):
 
 1. It begins a transaction and locks the log's head, which puts the writers of every node in one order.
-2. It checks that the database may be written to: it contains the high-water mark, and fits the keys file.
+2. It checks that the database may be written to (`Node._lock_head`): the log contains the high-water mark,
+   its key is in the keys file, and PostgreSQL has not failed over to a server that may lack writes.
 3. It appends the entries and updates the deals. A change that relied on something stale is a Conflict.
 4. It commits, which flushes the database's journal.
 5. It raises the high-water mark, and flushes that too.
