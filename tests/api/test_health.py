@@ -1,5 +1,6 @@
-"""What a node says of itself when its disk or its database fails."""
+"""What a node says of itself when its disk, its database or a witness fails."""
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -8,8 +9,10 @@ import pytest
 from fairdeal.errors import Unavailable
 from fairdeal.server.storage.database import Database
 from tests.api.raw import PreparedServer
+from tests.support.cosigner import ANN, BOB
 from tests.support.nodes import workers_of
-from tests.support.site import Site, wait_until
+from tests.support.site import Site, free_port, wait_until
+from tests.support.witness import StandInWitness, write_policy
 
 IN_OWN_MOUNTS = ["unshare", "--map-root-user", "--mount"]
 
@@ -48,3 +51,24 @@ def test_a_full_tmpdir_does_not_kill_a_worker(tmp_path, size):
         metrics = server.send("GET", "/metrics", "auditor").text
         assert 'fairdeal_request_seconds_count{route="/v1/deals",status="201"} 1.0' in metrics
         assert workers_of(server) == workers
+
+
+def test_a_node_shows_which_of_its_witnesses_keep_up(tmp_path):
+    refusing = StandInWitness(BOB, lambda handler, _: handler.reply(500, "down"))
+    with StandInWitness(ANN) as ann, refusing:
+        site = Site(tmp_path, witness_policy=write_policy(tmp_path / "policy", [ann, refusing], "any")).init()
+        with site.app() as api:  # it asks no witness
+            assert api.send("GET", "/log/checkpoint/witnessed", None).json()["code"] == "not_witnessed"
+        with site.serve() as server:
+            caught_up = "\nfairdeal_witness_quorum_lag_seconds 0.0\n"
+            wait_until(lambda: caught_up in server.send("GET", "/metrics", "auditor").text)
+            metrics = server.send("GET", "/metrics", "auditor").text
+            plain = server.send("GET", "/log/checkpoint", None).text
+            assert server.send("GET", "/log/checkpoint/witnessed", None).text == plain + ANN.line(plain)
+    lags = dict(re.findall(r'fairdeal_witness_lag_seconds\{witness="(\w+)"\} (\S+)', metrics))
+    assert float(lags["ann"]) == 0 < float(lags["bob"])
+
+
+def test_a_policy_that_cannot_be_read_stops_the_server_at_once(tmp_path):
+    result = Site(tmp_path).init().run("serve", f"--port={free_port()}", witness_policy=tmp_path / "missing")
+    assert (result.exit_code, "FAIRDEAL_WITNESS_POLICY" in result.stderr) == (1, True)

@@ -13,14 +13,10 @@ from fairdeal.server.node import Node
 from . import audit, deal_search, dealing, health, middleware, openapi, pages, public
 from .messages import HttpResponse, problem_response
 from .problems import HttpError, status_of
-from .routing import LabelConverter, Route, RouteGroup
+from .routing import LabelConverter, Route
 from .worker import Worker
 
-_GROUPS: list[RouteGroup] = [
-    vars(module).get("routes") or vars(module)["area"]
-    for module in (dealing, deal_search, public, audit, health, pages)
-]
-_GROUPS[3].routes = [route for route in _GROUPS[3].routes if route.rule != "/metrics"]
+_GROUPS = [dealing.routes, deal_search.routes, public.routes, audit.routes, health.routes, pages.routes]
 _logger = logging.getLogger("fairdeal")
 
 

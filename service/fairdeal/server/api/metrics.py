@@ -13,6 +13,7 @@ from fairdeal import clock
 from fairdeal.errors import Unavailable
 from fairdeal.server.node import Node
 from fairdeal.server.storage import deals, log
+from fairdeal.server.witnessing.policy import lag, load_policy
 
 _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 
@@ -20,6 +21,7 @@ _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 class Metrics:
     def __init__(self, node: Node) -> None:
         self._node = node
+        self._policy = load_policy(node.settings)
         self._registry = CollectorRegistry()
         shared = "PROMETHEUS_MULTIPROC_DIR" in os.environ
         if shared:
@@ -43,15 +45,16 @@ class Metrics:
         return generate_latest(self._registry)
 
     def collect(self) -> Iterator[Metric]:
+        """The registry calls this on each scrape."""
         try:
-            of_the_log = list(self._of_the_log())
+            self._node.check_ready()
+            of_the_log = [*self._of_the_log(), *self._of_the_witnesses()]
         except Unavailable:
             of_the_log = []
-        yield GaugeMetricFamily("fairdeal_ready", "Whether this node can serve its log.", bool(of_the_log))
+        yield GaugeMetricFamily("fairdeal_ready", "Whether this node can deal.", bool(of_the_log))
         yield from of_the_log
 
     def _of_the_log(self) -> Iterator[Metric]:
-        self._node.check_ready()
         database, now = self._node.database, clock.now()
         saved, head = database.read(log.last_checkpoint), self._node.checked_head()
         ended = CounterMetricFamily("fairdeal_deals_ended", "Deals, by outcome.", labels=["outcome"])
@@ -74,3 +77,21 @@ class Metrics:
             "How long the most overdue live deal is past its ttl.",
             (now - overdue[0].expires) / 1000 if overdue else 0,
         )
+
+    def _of_the_witnesses(self) -> Iterator[Metric]:
+        if self._policy is None:
+            return
+        behind = lag(self._node, self._policy)
+        yield GaugeMetricFamily(
+            "fairdeal_witness_quorum_lag_seconds",
+            "The age of the oldest entry that the policy's quorum has not cosigned.",
+            behind.of_quorum,
+        )
+        by_witness = GaugeMetricFamily(
+            "fairdeal_witness_lag_seconds",
+            "The age of the oldest entry that a witness has not cosigned.",
+            labels=["witness"],
+        )
+        for name, seconds in behind.by_witness.items():
+            by_witness.add_metric([name], seconds)
+        yield by_witness

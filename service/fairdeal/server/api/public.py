@@ -14,6 +14,7 @@ from fairdeal.games.referees import describe_games
 from fairdeal.games.referees.catalogue import GameDescription
 from fairdeal.protocol.proof import AnyProof, Evidence
 from fairdeal.server.audit.published import PublishedKeys, published_keys, tile_bytes
+from fairdeal.server.dealer.log_evidence import witnessed_checkpoint
 from fairdeal.server.dealer.records import StoredDeal
 from fairdeal.tlog.tiles import Tile
 from fairdeal.verifier import verify
@@ -116,6 +117,16 @@ def checkpoint() -> Response:
     """A signed C2SP checkpoint that covers every entry so far."""
     node = current_worker().node
     return Response(node.sign_checkpoint(node.checked_head()), mimetype="text/plain")
+
+
+@routes.get("/log/checkpoint/witnessed", "public", reply="text/plain")
+def checkpoint_with_cosignatures() -> Response:
+    """The latest checkpoint that witnesses have cosigned. It is 404 until one has."""
+    node = current_worker().node
+    witnessed = witnessed_checkpoint(node, node.checked_head())
+    if witnessed is None:
+        raise NotFound("not_witnessed", "no witness has cosigned this log yet")
+    return Response(witnessed.note, mimetype="text/plain")
 
 
 @routes.get("/log/tile/<path:tile>", "public", reply="application/octet-stream")

@@ -144,11 +144,3 @@ class RouteGroup:
     def _add(self, method: str, rule: str, access: Access, options: RouteOptions, view: View) -> View:
         self.routes.append(Route(method, rule, view, access, **options))
         return view
-
-    def serves(self, line: str, access: Any, gives: Any, **details: Any) -> Callable[[View], View]:
-        """The old spelling."""
-        method, rule = line.split()
-        return partial(self._add, method, rule, access, RouteOptions(reply=gives, **details))  # type: ignore[typeddict-item]
-
-
-Area = RouteGroup

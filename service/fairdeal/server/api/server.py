@@ -25,6 +25,8 @@ from fairdeal.errors import UnsafeToServe
 from fairdeal.server.node import Node
 from fairdeal.server.operations.housekeeping import run_housekeeping
 from fairdeal.server.settings import Settings
+from fairdeal.server.witnessing.policy import load_policy
+from fairdeal.server.witnessing.submitter import start_submitting
 
 from . import connections, logs
 from .admission import MAX_IN_FLIGHT, MAX_PROBES
@@ -51,6 +53,7 @@ def check_free(host: str, port: int) -> None:
 
 def serve(settings: Settings, host: str, port: int, workers: int) -> None:
     """Serve fairdeal until SIGTERM."""
+    load_policy(settings)  # A bad file stops the command here, and not each worker in turn.
     with tempfile.TemporaryDirectory(prefix="fairdeal-metrics-") as folder:
         run(partial(_load_app, settings, Path(folder)), host, port, workers, settings.log_level)
 
@@ -94,6 +97,8 @@ def _load_app(settings: Settings, metrics_folder: Path) -> WSGIApplication:
 
     node = Node(settings)
     threading.Thread(target=run_housekeeping, args=[node], daemon=True).start()
+    if policy := load_policy(settings):
+        start_submitting(node, policy)
     return create_app(node)
 
 

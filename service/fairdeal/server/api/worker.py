@@ -21,11 +21,6 @@ class Worker:
         self.keyless_transfers = Transfers(keyed=False)
         self.metrics = Metrics(node)
 
-    def base_url(self) -> str:  # the old spelling
-        from .messages import base_url
-
-        return base_url()
-
 
 def current_worker() -> Worker:
     worker: Worker = current_app.extensions["fairdeal"]
