@@ -140,7 +140,7 @@ def other_calls(log_size):
     """The calls that name no deal."""
     tiles = [tile.path for level in (None, 0) for tile in tiles_of_level(level, log_size)]
     plain = "/ /audit /docs /fairdeal.js /healthz /log/checkpoint /metrics /openapi.json /readyz /verify"
-    plain += " /audit/ /docs/ /verify/ /v1/deals"
+    plain += " /audit/ /docs/ /verify/ /v1/deals /log/checkpoint/witnessed"
     return {
         **{
             f"GET {path}": [(path, None)]

@@ -15,7 +15,7 @@ from tests.support.api import TWO_CARDS
 from tests.support.site import wait_until
 
 
-def worked_out(node, action, deal=None, **body):
+def built(node, action, deal=None, **body):
     rows = node.database.read(deals.by_id, [deal["id"]]) if deal else {}
     builder = ChangeBuilder(node, node.active_key(), "house", rows)
     builder.add(Write(action, deal and deal["id"], body))
@@ -37,9 +37,9 @@ def commit_as_one_group(node, changes):
 
 
 def test_what_is_waiting_shares_one_transaction(api):
-    changes, connections = [worked_out(api.node, "create") for _ in range(8)], []
+    changes, connections = [built(api.node, "create") for _ in range(8)], []
     for change in changes:
-        change.also = connections.append
+        change.extra_sql = connections.append
     assert commit_as_one_group(api.node, changes) == [None] * 8
     assert len(connections) == 8
     assert len(set(connections)) == 1
@@ -47,9 +47,11 @@ def test_what_is_waiting_shares_one_transaction(api):
 
 def test_one_failure_does_not_fail_the_rest(api):
     node, deal = api.node, api.dealing()
-    broken = node.active_key().change(also=lambda connection: connection.execute(text("DELETE FROM entries")))
-    draws = [worked_out(node, "draw", deal, moves=TWO_CARDS) for _ in range(2)]
-    errors = commit_as_one_group(node, [draws[0], broken, worked_out(node, "create"), draws[1]])
+    broken = node.active_key().change(
+        extra_sql=lambda connection: connection.execute(text("DELETE FROM entries"))
+    )
+    draws = [built(node, "draw", deal, moves=TWO_CARDS) for _ in range(2)]
+    errors = commit_as_one_group(node, [draws[0], broken, built(node, "create"), draws[1]])
     assert errors[0] is errors[2] is None
     assert issubclass(errors[1], Conflict | Unavailable)
     assert errors[3] is Conflict
@@ -58,7 +60,7 @@ def test_one_failure_does_not_fail_the_rest(api):
 
 def test_a_close_that_loses_its_race_never_sends_the_seed_to_the_database(api, monkeypatch):
     deal, sent, send = api.dealing(), [], statements.send
-    close = worked_out(api.node, "close", deal)
+    close = built(api.node, "close", deal)
     api.step(deal, "draw", moves=TWO_CARDS)
     monkeypatch.setattr(statements, "send", lambda *call: (sent.append(call[1]), send(*call))[1])
     with pytest.raises(Conflict):
@@ -118,6 +120,6 @@ def test_idempotency_records_last_a_day_and_are_then_pruned(api, monkeypatch):
 def test_a_deal_ended_twice_fails_no_other_write_of_its_group(api):
     """The second ending takes the count of live deals below zero, until its conflict is found."""
     deal = api.create()
-    late = worked_out(api.node, "void", deal, reason="expired")
+    late = built(api.node, "void", deal, reason="expired")
     api.step(deal, "void", reason="misdeal")
-    assert commit_as_one_group(api.node, [late, worked_out(api.node, "create")]) == [Conflict, None]
+    assert commit_as_one_group(api.node, [late, built(api.node, "create")]) == [Conflict, None]

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Any, Self, cast
+from typing import Any, Self
 
 import orjson
 
@@ -145,11 +145,6 @@ class StoredDeal:
 
     def _rotations(self, key: str) -> Rotations:
         return self._node.database.read(rotations_up_to, key) if len(self._keys) > 1 else []
-
-
-class Record(StoredDeal):
-    def proof(self, *seats: str) -> Proof:
-        return cast(Proof, super().proof(*seats))
 
 
 @contextmanager

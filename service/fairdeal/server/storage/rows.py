@@ -85,15 +85,23 @@ class Change:
     absent_seats: list[tuple[str, str]] = field(default_factory=list)  # (deal, seat)
     spent_hashes: list[tuple[str, str]] = field(default_factory=list)  # (deal, seed hash)
     requests: list[RequestRow] = field(default_factory=list)
-    also: Statements | None = None  # More to run in the same transaction.
+    extra_sql: Statements | None = None  # More to run in the same transaction.
 
     # The first entry may hand the log to another key, and a recovery gives up the origin that was lost.
     next_key: VerifierKey | None = None
     lost_origin: str | None = None
 
     @property
+    def also(self) -> Statements | None:
+        return self.extra_sql
+
+    @also.setter
+    def also(self, statements: Statements | None) -> None:
+        self.extra_sql = statements
+
+    @property
     def is_empty(self) -> bool:
-        return not (self.entries or self.requests or self.also)
+        return not (self.entries or self.requests or self.extra_sql)
 
 
 class Conflict(FairdealError):
