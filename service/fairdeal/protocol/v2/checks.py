@@ -11,7 +11,7 @@ from fairdeal.games.referees.referee import DECK
 from fairdeal.protocol.seats import check_seeds
 from fairdeal.protocol.shuffle import check_server_seed
 
-from .decisions import check_decision
+from .decisions import check_signature
 from .entries import names_of
 from .history import History, about_step
 from .replay import Replay
@@ -34,7 +34,7 @@ def check_decisions(history: History) -> None:
             if seat not in seed_of:
                 raise Violation(f"{quoted(seat)} is not a seat")
             assert prev is not None  # The chain has been checked.
-            check_decision(seed_of[seat], prev, entry["choice"], entry["timeout"], entry["signature"])
+            check_signature(seed_of[seat], prev, entry["choice"], entry["timeout"], entry["signature"])
 
 
 def check_commitment(history: History) -> None:

@@ -28,7 +28,7 @@ def decision_message(prev: str, choice: str) -> bytes:
     return _DOMAIN + bytes.fromhex(prev) + choice.encode()
 
 
-def check_decision(seed: str, prev: str, choice: str, timeout: bool, signature: str | None) -> None:
+def check_signature(seed: str, prev: str, choice: str, timeout: bool, signature: str | None) -> None:
     """Check that a decision of the seat with this seed is signed exactly if it must be, and truly."""
     public_key = public_key_of(seed)
     if timeout or public_key is None:

@@ -19,7 +19,7 @@ from fairdeal.protocol.seats import Seat, check_seed_count, check_seeds
 from fairdeal.protocol.shuffle import mix, shuffle_cards
 from fairdeal.protocol.v1.history import Card
 
-from .decisions import check_decision
+from .decisions import check_signature
 from .entries import Commit, Entry, names_of
 from .rules import check_commit, check_shuffled, check_unshuffled, status_after
 
@@ -101,6 +101,11 @@ class Replay:
                 self.published_seed, self.void_reason = entry["server_seed"], entry["reason"]
         self.status = status
 
+    def check_decision(self, seat: str | None, choice: str | None) -> Turn:
+        """Return the turn that is due, if this seat and this choice fit it. None fits any."""
+        check_shuffled(self.status)
+        return self._referee.check_decision(seat, choice)
+
     # The dealer writes its entries with these two. They change nothing, and no refusal depends on a card.
 
     def shuffle_fields(self, seeds: list[str]) -> ShuffleFields:
@@ -114,12 +119,11 @@ class Replay:
         self, prev: str, choice: str | None, signature: str | None = None, seat: str | None = None
     ) -> DecideFields:
         """The fields of the entry that takes the decision that is due. No choice means a timeout."""
-        check_shuffled(self.status)
+        turn = self.check_decision(seat, choice)
         assert self.seeds is not None
-        turn = self._referee.check_decision(seat, choice)
         seat, timeout = turn["seat"], choice is None
         choice = turn["default"] if choice is None else choice
-        check_decision(self.seeds[names_of(self.seats).index(seat)], prev, choice, timeout, signature)
+        check_signature(self.seeds[names_of(self.seats).index(seat)], prev, choice, timeout, signature)
         cards = self._played(self.seeds, self.decisions).decide(choice, timeout)
         return {"seat": seat, "choice": choice, "timeout": timeout, "signature": signature, "cards": cards}
 
