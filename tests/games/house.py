@@ -4,9 +4,10 @@ House("blackjack").shuffle().decide("hit").play_out().proof()
 House.dealing({"s1": "8 8", "dealer": "6"}).shuffle().decide("split")
 """
 
-from hashlib import sha256
+from functools import cache
 from itertools import count
 
+from fairdeal.client import Player
 from fairdeal.games.decks import DECKS
 from fairdeal.games.referees import GAMES, complete_terms
 from fairdeal.protocol.shuffle import mix, shuffle_cards
@@ -21,11 +22,25 @@ class Key:
     """A player's key for one hand. Its `seed` is the public half."""
 
     def __init__(self, name):
-        self.signer = Signer("player", sha256(name.encode()).digest())
+        self.secret = digest(name)
+        self.signer = Signer("player", bytes.fromhex(self.secret))
         self.seed = "ed25519:" + self.signer.key.public.hex()
 
     def sign(self, prev, choice):
         return self.signer.sign(b"fairdeal/v2/decision\n" + bytes.fromhex(prev) + choice.encode()).hex()
+
+
+def holding(key):
+    """A player whose seed on offer is this key, so that a test can choose its cards."""
+    return Player.restore(
+        {"keys": [HOUSE.key.text], "seat": "s1", "private": {"offered": key.seed, "signing_key": key.secret}}
+    )
+
+
+def rotation(old, new, event="key_rotated"):
+    """The receipt with which one signer hands over to the next."""
+    entry = {"v": 1, "type": "event", "time": TIME, "by": "admin", "event": event}
+    return receipt(entry | {"subject": {"key": new.key.text}}, old)
 
 
 class House:
@@ -56,18 +71,14 @@ class House:
         """A house whose stacks begin with these ranks or faces, such as {"s1": "8 8h"}. Ask for few."""
         seats = seats or {"s1": Key("s1")}
         model = cls(game, seats=seats, terms=terms)
-        piles, seeds = model.referee.piles, list(model.seeds.values())
-        places = {
-            piles.index(pile) + len(piles) * n: card
+        piles = model.referee.piles
+        places = tuple(
+            (piles.index(pile) + len(piles) * n, card)
             for pile, cards in wanted.items()
             for n, card in enumerate(cards.split())
-        }
-        for name in map(str, count()):
-            model.server_seed = digest(f"seed of {name}")
-            deck = model.deck_for(seeds)
-            if all(deck[position].startswith(card) for position, card in places.items()):
-                return cls(game, name, seats=seats, terms=terms, **fields)
-        raise AssertionError
+        )
+        name = _name_that_deals(places, model.terms["copies"], tuple(model.seeds.values()))
+        return cls(game, name, seats=seats, terms=terms, **fields)
 
     @property
     def seeds(self):
@@ -89,6 +100,11 @@ class House:
         self.entries.append(common | {"time": TIME, "by": "house", "context": None} | fields)
         self.receipts.append(receipt(self.entries[-1], self.signer))
         return self
+
+    def take_back(self):
+        """Withdraw the last entry, and return it."""
+        self.receipts.pop()
+        return self.entries.pop()
 
     def shuffle(self, seeds=None, *, tamper=lambda deck: deck, **fields):
         """`tamper` gets the shuffled deck, and returns the one to deal from. `self.deck` may change later."""
@@ -138,3 +154,12 @@ class House:
             "seat": seat,
             "decisions": [entry["choice"] for entry in own],
         } | fields
+
+
+@cache
+def _name_that_deals(places, copies, seeds):
+    for name in map(str, count()):
+        deck = shuffle_cards(DECKS["standard"] * copies, digest(f"seed of {name}"), mix(seeds))
+        if all(deck[position].startswith(card) for position, card in places):
+            return name
+    raise AssertionError

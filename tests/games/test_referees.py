@@ -1,0 +1,190 @@
+"""The referees by themselves: their terms, what they keep secret, and how they tell a game."""
+
+import json
+import random
+
+import pytest
+
+from fairdeal.errors import BrokenRule
+from fairdeal.games.decks import DECKS
+from fairdeal.games.referees import GAMES, changed_rules, complete_terms, describe_games, sentence
+from tests.games.generate import any_choice, any_terms
+
+
+def played(game, stacks, choices="", **asked):
+    """A lone seat's game, after these choices. `stacks` has each pile's cards, top first."""
+    referee = GAMES[game](complete_terms(game, ["s1"], **asked), ["s1"])
+    piles = referee.piles
+    deck = {
+        piles.index(pile) + len(piles) * n: face
+        for pile, faces in stacks.items()
+        for n, face in enumerate(faces.split())
+    }
+    referee.start(deck.get)
+    for choice in choices.split():
+        referee.decide(choice)
+    return referee
+
+
+def random_table(game, number):
+    source = random.Random(number)
+    seats, asked = any_terms(game, source)
+    terms = complete_terms(game, seats, **asked)
+    deck = list(DECKS["standard"] * terms["copies"])
+    source.shuffle(deck)
+    return terms, seats, deck
+
+
+def faces_of(referee, pile):
+    return [card["face"] for card in referee.turned if card["to"] == pile]
+
+
+def test_no_seats_choices_change_another_piles_cards_or_return():
+    dealers_that_drew_less = 0
+    for number in range(400):
+        terms, seats, deck = random_table("blackjack", number)
+        meddler, tables = seats[number % len(seats)], []
+        for meddling in ("one way", "another"):
+            minds = {
+                seat: random.Random(f"{number} {meddling if seat == meddler else seat}") for seat in seats
+            }
+            referee = GAMES["blackjack"](terms, seats)
+            referee.start(deck.__getitem__)
+            while turn := referee.turn:
+                referee.decide(any_choice(turn, minds[turn["seat"]]))
+            tables.append(referee)
+        one, other = tables
+        for place, seat in enumerate(seats):
+            if seat != meddler:
+                assert faces_of(one, seat) == faces_of(other, seat)
+                assert one.result[place] == other.result[place]
+        # The dealer draws only if some hand is live, but what it draws is the same either way.
+        shorter, longer = sorted([faces_of(one, "dealer"), faces_of(other, "dealer")], key=len)
+        assert shorter in (longer, longer[:2])
+        dealers_that_drew_less += shorter != longer
+    assert dealers_that_drew_less
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_the_turned_cards_alone_give_the_same_view_as_the_whole_deck(game):
+    for number in range(100):
+        terms, seats, deck = random_table(game, number)
+        dealer, player, listed = GAMES[game](terms, seats), GAMES[game](terms, seats), {}
+        source = random.Random(number)
+        listed |= {card["position"]: card["face"] for card in dealer.start(deck.__getitem__)}
+        player.start(listed.get)
+        while dealer.turn:
+            assert player.view() == dealer.view()
+            choice = any_choice(dealer.turn, source)
+            listed |= {card["position"]: card["face"] for card in dealer.decide(choice)}
+            player.decide(choice)
+        assert player.view() == dealer.view()
+
+
+def test_a_blackjack_table_in_mid_hand():
+    view = played("blackjack", {"s1": "8h 8s 3d Kc 8d", "dealer": "Ah 6c"}, "insure split double").view()
+    assert [list(hand.values()) for hand in view["hands"]] == [
+        ["s1", ["8h", "3d", "Kc"], 21, ["doubled", "insured"], 200, None, False],
+        ["s1", ["8s", "8d"], 16, [], 100, None, True],
+        ["dealer", ["Ah", None], 11, ["soft"], None, None, False],
+    ]
+    assert view["extra_stakes"] == {"double": 100, "split": 100}
+    assert (view["result"], view["outcome"]) == (None, None)
+
+
+BACCARAT_BETS = [{"on": "banker", "amount": 30}, {"on": "tie", "amount": 5}]
+SENTENCES = {
+    "You bet 100, split eights and doubled; the dealer bust; you are owed 600.": played(
+        "blackjack", {"s1": "8h 8s 3d 9c Kd", "dealer": "6h Tc 9s"}, "split double stand"
+    ),
+    "You bet 100 and had blackjack; the dealer had 15; you are owed 250.": played(
+        "blackjack", {"s1": "Ah Ks", "dealer": "6h 9c"}
+    ),
+    "You bet 100 and took insurance; the dealer had blackjack; you are owed 150.": played(
+        "blackjack", {"s1": "9h Ks", "dealer": "Ah Qc"}, "insure"
+    ),
+    "You bet 100 chips, hit and bust; the dealer had 15; you are owed 0 chips.": played(
+        "blackjack", {"s1": "9h 2s 4s Ks", "dealer": "6h 9c"}, "hit hit", unit="chips"
+    ),
+    "You bet 30 on banker and 5 on tie; the banker won 9 to 7; you are owed 58.": played(
+        "baccarat", {"player": "3h 4h", "banker": "9s Ks"}, bets=BACCARAT_BETS
+    ),
+    "You made no bet; it was a tie at 7; you are owed 0.": played(
+        "baccarat", {"player": "3h 4h", "banker": "7s Ks"}
+    ),
+    "You bet 100 and kept Jh Js; the hand made a full house; you are owed 900.": played(
+        "video_poker", {"s1": "Jh 2c Js 5d 9d 4c 4d 4s"}, "hold:10100"
+    ),
+    "You bet 100, guessed right once and cashed out; the multiplier was 2.10; you are owed 210.": played(
+        "hilo", {"s1": "7h 9s"}, "higher cash_out"
+    ),
+    "You bet 100 and guessed wrong; the last card lost; you are owed 0.": played(
+        "hilo", {"s1": "7h 7s"}, "lower"
+    ),
+    "You bet 100 and cashed out; nothing was staked; you are owed 0.": played(
+        "hilo", {"s1": "7h"}, "cash_out"
+    ),
+}
+
+
+@pytest.mark.parametrize("expected", SENTENCES)
+def test_the_sentence(expected):
+    assert sentence(SENTENCES[expected].view(), "s1") == expected
+
+
+def test_the_sentence_of_another_seat_that_was_timed_out():
+    referee = played("blackjack", {"s1": "9h Ks", "dealer": "Th 8c"})
+    referee.decide("stand", timeout=True)
+    expected = "s1 bet 100 and stood; s1 was timed out; the dealer had 18; s1 is owed 200."
+    assert sentence(referee.view(), "s1", you=False) == expected
+
+
+def test_terms_are_completed_and_their_changes_named():
+    terms = complete_terms("video_poker", ["me"], rules={"pays": {"flush": 5}}, bets=[{"amount": 3}])
+    assert (terms["copies"], terms["bets"]) == (1, [{"seat": "me", "on": "main", "amount": 3}])
+    assert changed_rules("video_poker", terms["rules"]) == [
+        {"rule": "pays.flush", "value": 5, "default": 6, "pays": True}
+    ]
+    rules = complete_terms("blackjack", ["me"], rules={"peek": False})["rules"]
+    assert changed_rules("blackjack", rules) == [
+        {"rule": "peek", "value": False, "default": True, "pays": False}
+    ]
+
+
+def test_each_described_default_is_the_one_that_is_used():
+    for game in json.loads(json.dumps(describe_games())):
+        terms = complete_terms(game["name"], ["s1"])
+        assert terms["rules"] == {name: rule["default"] for name, rule in game["rules"].items()}
+        assert terms["copies"] == game["copies"]["default"]
+
+
+@pytest.mark.parametrize(
+    ("game", "seats", "asked", "cause"),
+    [
+        ("faro", "a", {}, "game must be one of blackjack, baccarat"),
+        ("blackjack", "a", {"rules": {"charlie": 5}}, "'charlie' is not a rule; the rules are hit_soft_17"),
+        ("blackjack", "a", {"rules": {"peek": 1}}, "peek must be true or false"),
+        ("blackjack", "a", {"rules": {"max_hands": True}}, "max_hands must be a whole number from 1 to 4"),
+        ("blackjack", "a", {"rules": {"max_hands": 5}}, "from 1 to 4, not '5'"),
+        ("blackjack", "a", {"rules": {"blackjack_pays": "2:1"}}, '"3:2" or "6:5" or "1:1", not'),
+        ("video_poker", "a", {"rules": {"pays": 9}}, "pays must be an object"),
+        ("video_poker", "a", {"rules": {"pays": {"pair": 1}}}, "'pays.pair' is not a rule"),
+        ("video_poker", "a", {"rules": {"pays": {"flush": 5001}}}, "pays.flush must be"),
+        ("video_poker", "a", {"copies": 2}, "copies must be 1 in video_poker"),
+        ("baccarat", "a", {"copies": 0}, "copies must be a whole number from 1 to 8"),
+        ("hilo", "a b", {}, "hilo takes one seat"),
+        ("blackjack", "a b c d e f g h", {}, "1 to 7 seats"),
+        ("blackjack", "a b", {"copies": 1}, "2 seats need at least 2 copies"),
+        ("blackjack", "dealer", {}, "rename that seat"),
+        ("blackjack", "a", {"bets": []}, "'a' needs a bet on main"),
+        ("blackjack", "a b", {"bets": [{"amount": 1}]}, "must name its seat"),
+        ("blackjack", "a", {"bets": [{"seat": "b", "amount": 1}]}, "'b', which is not a seat"),
+        ("blackjack", "a", {"bets": [{"amount": 1}, {"amount": 2}]}, "two bets on main"),
+        ("blackjack", "a", {"bets": [{"amount": 0}]}, "amount must be from 1"),
+        ("blackjack", "a", {"bets": [{"amount": 10**12 + 1}]}, "amount must be from 1"),
+        ("baccarat", "a", {"bets": [{"amount": 1}]}, "on player or banker or tie, not on 'main'"),
+    ],
+)
+def test_terms_out_of_range_are_refused_by_name(game, seats, asked, cause):
+    with pytest.raises(BrokenRule, match=cause):
+        complete_terms(game, seats.split(), **asked)
