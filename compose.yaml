@@ -14,6 +14,7 @@ x-node: &node
     FAIRDEAL_PROXIES: ${FAIRDEAL_PROXIES:-}
   volumes:
     - keys:/data
+    - mark:/mark
   depends_on:
     database:
       condition: service_healthy
@@ -52,3 +53,5 @@ services:
 volumes:
   database:
   keys:
+  # Never back this one up, or restore it. It is what shows that the others were restored.
+  mark:

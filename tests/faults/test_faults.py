@@ -11,7 +11,7 @@ from tests.faults.faults import limit_files
 from tests.faults.harness import Rig
 from tests.faults.judge import judge
 from tests.support.nodes import together, workers_of
-from tests.support.site import Site
+from tests.support.site import Site, wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the harness needs prlimit and /proc")
 
@@ -58,7 +58,7 @@ def test_the_judge_sees_a_second_deal_and_a_fork(tmp_path):
     assert kinds_of(judge(site, memory)) == {"done twice, or never told", "fork"}
 
 
-def test_a_full_disk_under_the_metrics_fails_no_request(tmp_path):
+def test_a_full_disk_fails_readiness_but_no_request_that_needs_no_disk(tmp_path):
     """Each new pair of route and status grows the workers' metrics file."""
     site = Site(tmp_path).init()
     with together(site.serve(public_rate=10**6)) as (node,):
@@ -71,6 +71,9 @@ def test_a_full_disk_under_the_metrics_fails_no_request(tmp_path):
                 ("dealer", "[]", 422),
             ]:
                 assert node.send("POST", f"/v1/deals/none/{action}", role, content=body).status_code == status
+        wait_until(lambda: node.http.get("/readyz").status_code == 503)
+        assert node.http.get("/healthz").is_success
         limit_files(workers_of(node), resource.RLIM_INFINITY)
+        node.wait_until_ready()
         node.hand()
         assert "fairdeal_ready 1" in node.send("GET", "/metrics", "auditor").text

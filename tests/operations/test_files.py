@@ -3,10 +3,13 @@
 import errno
 import fcntl
 import json
+import re
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
+import yaml
 
 from fairdeal import files
 from tests.support.site import Site
@@ -85,6 +88,15 @@ def test_a_mark_in_its_own_folder_outlives_a_restore_of_the_whole_data_folder(si
     shutil.rmtree(data)
     shutil.copytree(site.folder / "backup", data)
     assert "fairdeal recover" in site.run("init", **apart).output
+
+
+def test_the_image_and_compose_give_the_mark_a_volume_of_its_own():
+    checkout = Path(__file__).parents[2]
+    image = dict(re.findall(r"FAIRDEAL_(\w+)_DIR=(\S+)", (checkout / "Dockerfile").read_text()))
+    for name in ("node-1", "node-2"):
+        mounts = yaml.safe_load((checkout / "compose.yaml").read_text())["services"][name]["volumes"]
+        assert mounts == [f"keys:{image['DATA']}", f"mark:{image['MARK']}"]
+    assert not Path(image["MARK"]).is_relative_to(image["DATA"])
 
 
 @pytest.mark.parametrize("first", [None, "thrown-away"], ids=["older layout", "anonymous volume"])

@@ -59,4 +59,4 @@ class Settings(BaseSettings):
     @property
     def mark_copy_path(self) -> Path | None:
         """A mark with a folder of its own has a copy in the data folder, in case that folder is lost."""
-        return self.data_dir / "high-water" if self.mark_dir else None
+        return self.data_dir / "high-water" if self.mark_dir not in (None, self.data_dir) else None

@@ -24,7 +24,7 @@ _SECTOR = 512
 
 
 class HighWaterMark:
-    """`copy` is a second place to keep the mark. It is read only when `path` has none."""
+    """`copy` is a second place to keep the mark. It is read at the start, in case `path` was lost."""
 
     def __init__(self, path: Path, copy: Path | None = None) -> None:
         self.path, self._copy = path, copy
@@ -73,7 +73,7 @@ class HighWaterMark:
     def _read(self, descriptor: int) -> Checkpoint | None:
         """The mark. A file that was emptied, or set back to an older mark, is put right first."""
         stored = _parse(os.pread(descriptor, _SECTOR, 0), self.path)
-        known = self._last_seen if stored else self._last_seen or self._read_copy()
+        known = self._last_seen or self._read_copy()
         if known and (stored is None or (stored.origin == known.origin and stored.size < known.size)):
             self._write(descriptor, known)
             flush_to_disk(descriptor)
