@@ -13,7 +13,7 @@ from fairdeal.cli.verify_sources import read_file
 from fairdeal.web.bundle import page
 from tests.support.liar import HOUSE, STRANGER, Liar, digest, hand, receipt
 
-DEAL = hand().close()
+DEAL = hand(plan=[("s1", 2), ("s2", 2), ("board", 3)]).close()
 TERMINAL = {"TTY_COMPATIBLE": "1", "FORCE_COLOR": "1", "TERM": "xterm-256color", "NO_COLOR": None}
 
 
@@ -72,7 +72,9 @@ def test_flags_add_to_a_players_file():
 def test_a_slip_is_explained_and_still_fails():
     result = verify(save("p.json", DEAL), "--seed", "one ")
     assert result.exit_code == 1
-    assert "Failed: check what you entered\n  Your seed 'one ' matches only once trimmed" in result.stdout
+    assert (
+        "Not verified: check what you entered\n  Your seed 'one ' matches only once trimmed" in result.stdout
+    )
 
 
 def test_standard_input():
@@ -117,7 +119,7 @@ def test_a_deal_that_failed_no_check_still_has_its_cautions_said():
         "Faces   Ah Ah Kd\n",
         "step 0  pool of 6; seats 's1', 's2'\n",
         "step 4  pool of 5; seats 's1', 's2'; took back position 0-1; abandoned\n",
-        "1 round abandoned before any shuffle (step 4)",
+        "1 round abandoned before any shuffle (round 2)",
         "The deal has 3 rounds",
         "The plan is unfinished, by 2 cards",
         "2 cards moved after being dealt (position 0-1)",
@@ -192,7 +194,7 @@ def test_of_many_proofs_each_is_reported_and_the_worst_decides():
     ],
 )
 def test_proofs_that_contradict_each_other_fail_together(other, words):
-    sources = save("early.json", hand()), save("late.json", DEAL)
+    sources = save("early.json", hand()), save("late.json", hand().close())
     assert verify(*sources).exit_code == 3
     result = verify(*sources, save("other.json", other))
     assert result.exit_code == 1

@@ -39,9 +39,8 @@ def cause(verdict):
 def facts(verdict):
     """All of a verdict but its wording."""
     checks = [(check["name"], check["result"]) for check in verdict.get("checks", [])]
-    return {name: value for name, value in verdict.items() if name not in ("error", "missing")} | {
-        "checks": checks
-    }
+    ported = ("verdict", "personal", "deal", "piles", "deck", "summary")
+    return {name: verdict.get(name) for name in ported} | {"checks": checks}
 
 
 def _bytes(proof):

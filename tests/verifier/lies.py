@@ -396,7 +396,7 @@ def my_cards():
     emptied = Liar().shuffle().draw(s2=1).round(take_back=["s2"]).void()
     yield "I was shown a card, and got none", "got no card", emptied, saw(first)
     swapped = hand().move([0], "muck").move([4], "s1").close()
-    yield "my first card swapped later", "you saw", swapped, saw(second, deal.face(4))
+    yield "my first card swapped later", "as it lay at the end", swapped, saw(second, deal.face(4))
     hit = hand().round({"shill": "ground"}).shuffle().draw(dealer=1).close()
     mine = saw(hit.face(7), pile="dealer", step=3, seeds=["one"])
     yield "the dealer hit from a shuffle without me", "no seed of yours", hit, mine

@@ -1,8 +1,13 @@
 import pytest
 
 from fairdeal import Unreadable
-from fairdeal.verifier.typed import read_sighting
+from fairdeal.verifier.typed import read_sightings
 from tests.support.liar import Liar, classic
+
+
+def read_sighting(typed, proof, player):
+    return read_sightings([typed], proof, player)[0]
+
 
 LONE = classic().proof()
 

@@ -1,11 +1,14 @@
 """Commands that need only their arguments: the shuffle calculator and the hand limit."""
 
 import json
+import sys
 from typing import BinaryIO
 
 import click
 
-from fairdeal.games.cards import split_cards
+from fairdeal.encoding import decode_text
+from fairdeal.errors import Unreadable
+from fairdeal.games.cards import BRACKETS, read_cards, read_face, read_rank
 from fairdeal.games.decks import DECKS
 from fairdeal.games.hand import limit_hand
 from fairdeal.protocol import calculator
@@ -50,12 +53,32 @@ def hand(limit: int, file: BinaryIO) -> None:
 
     Cards come one at a time. Over the limit, one card of the rarest value goes, the lowest on a tie.
     """
-    data = file.read()
     try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError as error:
-        raise click.UsageError(
-            f"byte {error.start} is not {error.encoding}; save the file as UTF-8"
-        ) from None
-    for line in text.splitlines():
-        click.echo(" ".join(limit_hand(split_cards(line), limit)))
+        text = decode_text(file.read())
+    except Unreadable as error:
+        raise click.UsageError(str(error)) from None
+    for number, line in enumerate(text.splitlines(), 1):
+        cards = _hand_on(line)
+        odd = [card for card in cards if not read_rank(card) and not read_face(card)]
+        if odd and any(map(read_face, cards)):
+            warning = f"line {number}: {odd[0]!a} is not a card, so this hand is sorted as text"
+            click.echo(f"Warning: {warning}", err=True)
+        click.echo(" ".join(map(_printable, limit_hand(cards, limit))))
+
+
+def _hand_on(line: str) -> list[str]:
+    """The cards on a line. A line with no playing card is a hand of its words, such as `A A C D E`."""
+    words = line.replace(",", " ").split()
+    cards = [item for item in read_cards(line) if item not in BRACKETS]
+    are_letters = all(len(word) == 1 and word.isalpha() for word in words)
+    if are_letters or not any(map(read_face, cards)):
+        return words
+    # A space inside `K ♥` would make two cards of it in the output.
+    return [card.replace(" ", "") if len(card.replace(" ", "")) <= 4 else card for card in cards]
+
+
+def _printable(card: str) -> str:
+    """The card as it was typed, unless the console cannot show that: then `Kh` for `K♥`."""
+    encoding = sys.stdout.encoding
+    escaped = card.encode(encoding, "backslashreplace").decode(encoding)
+    return card if escaped == card else read_face(card) or escaped

@@ -2,28 +2,32 @@
 
 import io
 import json
+import os.path
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import click
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-from fairdeal import verifier as checker
 from fairdeal.errors import Unreadable
-from fairdeal.protocol.proof import Evidence, Proof, parsed
-from fairdeal.verifier.checks import Verdict
-from fairdeal.verifier.evidence import read_player
-from fairdeal.verifier.tally import Tally
-from fairdeal.verifier.typed import read_sighting
+from fairdeal.protocol.proof import AnyProof, parsed
+from fairdeal.tlog.policy import Policy
+from fairdeal.verifier import verify as verify_proof
+from fairdeal.verifier.evidence import join_evidence, keys_in, read_player
+from fairdeal.verifier.proofs import Item, ProofFile, load_proof
+from fairdeal.verifier.summary import Summariser
+from fairdeal.verifier.typed import read_sightings
+from fairdeal.verifier.verdict import Verdict
 from fairdeal.verifier.words import visible
 from fairdeal.web.bundle import page
 
-from .verify_sources import expand, is_folder, load_proof, read_file
-from .verify_view import View, failing
+from .verify_sources import expand, is_folder, read_file, read_source
+from .verify_view import View
 
 # Worst first: of many proofs, the worst decides.
 _EXIT_CODES = {"failed": 1, "unreadable": 2, "pending": 3, "void": 3, "verified": 0}
@@ -34,26 +38,37 @@ class _NoVerdict(click.ClickException):
 
 
 @dataclass(frozen=True)
-class _Player:
-    evidence: Evidence
-    typed_cards: Sequence[str]
+class _Checker:
+    """All that the options say, to be held against each proof."""
 
-    def judge(self, source: str) -> tuple[Proof, Verdict]:
-        proof = load_proof(source)
-        saw = [read_sighting(typed, proof, self.evidence) for typed in self.typed_cards]
-        return proof, checker.verify(proof, {**self.evidence, "saw": [*self.evidence.get("saw", []), *saw]})
+    evidence: dict[str, Any]
+    typed_cards: Sequence[str]
+    policy: Policy | None
+
+    def check(self, item: Item) -> tuple[AnyProof, Verdict]:
+        proof = load_proof(item.proof)
+        evidence = join_evidence(self.evidence, item.player)
+        if self.typed_cards:
+            saw = read_sightings(self.typed_cards, proof, read_player(evidence))
+            evidence = join_evidence(evidence, {"saw": saw})
+        return proof, verify_proof(proof, evidence, self.policy)
 
 
 @click.command()
 @click.argument("sources", metavar="FILE|FOLDER|URL|-...", nargs=-1, required=True)
-@click.option("--key", "keys", multiple=True, help="The operator's key, as you pinned it before playing.")
+@click.option("--key", "keys", multiple=True, help="The operator's key as you pinned it, or a file with it.")
 @click.option(
     "--receipt", "receipts", metavar="FILE", multiple=True, help="A receipt that you saved, or a whole reply."
 )
 @click.option("--seed", "seeds", multiple=True, help="A seed of yours, exactly as you sent it.")
 @click.option("--seat", help="Your seat.")
 @click.option("--saw", metavar="CARDS", multiple=True, help="Cards that you saw, in the order they came.")
+@click.option(
+    "--chose", metavar="CHOICE", multiple=True, help="Each choice that you made in a game, in order."
+)
 @click.option("--player", metavar="FILE", help="All of that evidence, as one JSON file.")
+@click.option("--policy", metavar="FILE", help="The witnesses that you trust, as a tlog-policy file.")
+@click.option("--steps", "with_steps", is_flag=True, help="List every step, with its cards.")
 @click.option("--json", "as_json", is_flag=True, help="Print the verdict as JSON; for many, one a line.")
 def verify(
     sources: tuple[str, ...],
@@ -62,40 +77,48 @@ def verify(
     seeds: tuple[str, ...],
     seat: str | None,
     saw: tuple[str, ...],
+    chose: tuple[str, ...],
     player: str | None,
+    policy: str | None,
+    with_steps: bool,
     as_json: bool,
 ) -> None:
-    """Check the proofs of deals, on this machine.
+    """Check the proofs of deals, on this machine. A file may hold one, or a whole history.
 
-    --key, --receipt, --seed and --saw may be repeated. Cards are written like this:
+    --key, --receipt, --seed, --saw and --chose may be repeated. Cards are written like this:
 
     \b
       --saw "As 10h"              your own pile
       --saw "board=(2h 2d 7c) ?"  three in any order, then one face down
-      --saw "board@12=Kd"         in the round opened at step 12
+      --saw "dealer#3=Kd"         in round 3
 
     Exits 0 if verified, 1 if failed, 2 if unreadable, and 3 if pending or void.
     """
-    if [*sources, *receipts, player].count("-") > 1:
+    if [*sources, *receipts, player, policy].count("-") > 1:
         raise click.UsageError("standard input can be read only once")
+    typed = {"seeds": list(seeds), "seat": seat, "decisions": list(chose)}
     with _reading(player):
-        evidence = read_player(None if player is None else read_file(player))
-    for name in receipts:
-        with _reading(name):
-            saved = read_player({"receipts": [parsed(read_file(name))]})["receipts"]
-            if not saved:
-                raise Unreadable("it holds no receipt")
-        evidence.setdefault("receipts", []).extend(saved)
-    evidence.setdefault("keys", []).extend(keys)
-    evidence.setdefault("seeds", []).extend(seeds)
-    if seat is not None:
-        evidence["seat"] = seat
+        kept = join_evidence(None if player is None else read_file(player))
+    evidence = join_evidence(kept, *map(_saved_receipts, receipts), *map(_pinned_keys, keys), typed)
+    with _reading(policy):
+        checker = _Checker(evidence, saw, None if policy is None else Policy.parse(read_file(policy)))
 
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a label may be in any script
-    if len(sources) == 1 and not is_folder(sources[0]):
-        sys.exit(_verify_one(sources[0], _Player(evidence, saw), as_json))
-    sys.exit(_verify_many(list(expand(sources)), _Player(evidence, saw), as_json))
+        sys.stdout.reconfigure(errors="backslashreplace")  # A label may be in any script.
+    source = sources[0]
+    if len(sources) > 1 or is_folder(source):
+        names = list(expand(sources))
+        sys.exit(_verify_many(names, map(_read_or_error, names), checker, as_json))
+    with _reading(source):
+        file = read_source(source)
+        if file.is_history:
+            sys.exit(_verify_many([source], [file], checker, as_json))
+        proof, verdict = checker.check(file.items[0])
+    if as_json:
+        click.echo(json.dumps(verdict))
+    else:
+        View(Console()).verdict(proof, verdict, with_steps)
+    sys.exit(_EXIT_CODES[verdict["verdict"]])
 
 
 @click.command()
@@ -115,56 +138,70 @@ def verifier(file: str) -> None:
     click.echo(f"Wrote {click.format_filename(file)}. Open it in a browser, and drop a proof on it.")
 
 
-def _verify_one(source: str, player: _Player, as_json: bool) -> int:
-    with _reading(source):
-        proof, verdict = player.judge(source)
-    if as_json:
-        click.echo(json.dumps(verdict))
-    else:
-        View(Console()).verdict(proof, verdict)
-    return _EXIT_CODES[verdict["verdict"]]
+def _saved_receipts(name: str) -> dict[str, object]:
+    with _reading(name):
+        evidence: dict[str, object] = {"receipts": [parsed(read_file(name))]}
+        if not read_player(evidence)["receipts"]:
+            raise Unreadable("it holds no receipt")
+    return evidence
 
 
-def _verify_many(sources: list[str], player: _Player, as_json: bool) -> int:
-    tally, notable = Tally(), []
-    for source in _with_progress(sources, shown=not (as_json and sys.stdout.isatty())):
+def _pinned_keys(key_or_file: str) -> dict[str, object]:
+    if not os.path.isfile(key_or_file):  # noqa: PTH113 - Path.is_file raises for a long key.
+        return {"keys": [key_or_file]}
+    with _reading(key_or_file):
+        keys = keys_in(read_file(key_or_file))
+        if not keys:
+            raise Unreadable("this is not a text file with a key, which has the form name+id+base64")
+    return {"keys": keys}
+
+
+def _read_or_error(source: str) -> ProofFile:
+    try:
+        return read_source(source)
+    except Unreadable as error:
+        return ProofFile([Item(error)], is_history=False)
+
+
+def _verify_many(names: list[str], files: Iterable[ProofFile], checker: _Checker, as_json: bool) -> int:
+    summariser, view = Summariser(), View(Console(stderr=as_json))
+    for origin, item in _each_hand(names, files, show_progress=not (as_json and sys.stdout.isatty())):
+        label = f"{origin['source']}, hand {origin['item']}" if "item" in origin else str(origin["source"])
         try:
-            proof, verdict = player.judge(source)
+            proof, verdict = checker.check(item)
         except Unreadable as error:
-            tally.add_unreadable()
-            notable.append((source, "unreadable", str(error)))
-            line: dict[str, object] = {"error": str(error)}
+            summariser.add_unreadable()
+            view.keep_unreadable(label, str(error))
+            fields: Mapping[str, object] = {"error": str(error)}
         else:
-            tally.add(proof, verdict)
-            if verdict["verdict"] != "verified":
-                notable.append((source, verdict["verdict"], _reason(verdict)))
-            line = {**verdict}
+            summariser.add(proof, verdict)
+            view.keep_outcome(label, verdict)
+            fields = verdict
         if as_json:
-            click.echo(json.dumps({"source": source, **line}))
+            click.echo(json.dumps({**origin, **fields}))
 
-    view = View(Console(stderr=as_json))
-    for each in notable:
-        view.outcome(*each)
-    view.tally(tally, pinned=bool(player.evidence.get("keys")))
-    worst = "failed" if tally.contradictions else next(o for o in _EXIT_CODES if tally.outcomes[o])
-    return _EXIT_CODES[worst]
+    summary = summariser.summary()
+    view.summary(summary)
+    if summary["contradictions"]:
+        return _EXIT_CODES["failed"]
+    return next(code for outcome, code in _EXIT_CODES.items() if summary["outcomes"][outcome])
 
 
-def _with_progress(sources: list[str], shown: bool) -> Iterator[str]:
+def _each_hand(
+    names: list[str], files: Iterable[ProofFile], show_progress: bool
+) -> Iterator[tuple[dict[str, object], Item]]:
+    """Each hand of each file, with the fields that say where it is from."""
     console = Console(stderr=True)
-    if not (shown and console.is_terminal):
-        yield from sources
-        return
     columns = "Verifying", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as progress:
-        yield from progress.track(sources)
-
-
-def _reason(verdict: Verdict) -> str:
-    if verdict["verdict"] != "failed":
-        return f"deal {verdict['deal']}"
-    check = failing(verdict)
-    return f"{check['name']}: {check['detail']}"
+    progress = Progress(*columns, console=console, transient=True, redirect_stdout=False)
+    total = len(names)
+    task = progress.add_task("", total=total)
+    with progress if show_progress and console.is_terminal else nullcontext():
+        for name, file in zip(names, files, strict=True):
+            total += len(file.items) - 1
+            for number, item in enumerate(file.items, 1):
+                yield {"source": name, "item": number} if file.is_history else {"source": name}, item
+                progress.update(task, advance=1, total=total)
 
 
 @contextmanager

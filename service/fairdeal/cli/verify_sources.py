@@ -1,21 +1,19 @@
 """Where proofs come from: files, folders, standard input and links. All are bounded in size."""
 
-import asyncio
 import re
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import aclosing
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
-from fairdeal.encoding import quoted
 from fairdeal.errors import Unreadable
-from fairdeal.protocol.proof import MAX_PROOF_BYTES, Proof, read_proof
+from fairdeal.protocol.proof import MAX_PROOF_BYTES
+from fairdeal.verifier.proofs import Item, ProofFile, load_proof, read_proofs
 
-PATIENCE_SECONDS = 30
-
+_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _MAX_REDIRECTS = 5
-_DEAL_ID = re.compile("[0-9a-f]{32}")
+# An id out of a UUID column may have capitals and hyphens.
+_DEAL_ID = re.compile("(?:[0-9a-f]-?){32}", re.I)
 _DEAL_PATH = re.compile(rf"(?P<base>.*)/v1/deals/(?P<deal>{_DEAL_ID.pattern})(?:/proof|/verify)?/?", re.I)
 
 
@@ -23,7 +21,7 @@ def is_folder(source: str) -> bool:
     try:
         return source not in ("", "-") and not _is_link(source) and Path(source).is_dir()
     except OSError:
-        return False  # reading it will say why
+        return False  # Reading it will say why.
 
 
 def expand(sources: Iterable[str]) -> Iterator[str]:
@@ -32,17 +30,20 @@ def expand(sources: Iterable[str]) -> Iterator[str]:
         yield from (is_folder(source) and _files_under(Path(source))) or [source]
 
 
-def load_proof(source: str) -> Proof:
-    """Raises Unreadable, also for what cannot be reached."""
+def read_source(source: str) -> ProofFile:
+    """The proofs in a file, or at a link. Raises Unreadable, also for what cannot be reached."""
     if is_folder(source):
         raise Unreadable("this folder has no .json file")
     if not _is_link(source):
-        return read_proof(read_file(source))
+        return read_proofs(read_file(source))
     url, deal = _proof_url(source.strip())
-    proof = read_proof(_fetch(url))
-    if deal and (sent := proof["receipts"][0]["entry"]["deal"]) != deal:
+    if deal is None:
+        return read_proofs(_fetch(url))
+    proof = load_proof(_fetch(url))
+    sent = proof["receipts"][0]["entry"]["deal"]
+    if sent != deal:
         raise Unreadable(f"the server was asked for deal {deal}, and sent the proof of another, {sent}")
-    return proof
+    return ProofFile([Item(proof)], is_history=False)
 
 
 def read_file(name: str) -> bytes:
@@ -60,8 +61,10 @@ def read_file(name: str) -> bytes:
 def _files_under(folder: Path) -> list[str]:
     return sorted(
         str(path)
-        for path in folder.rglob("*.[jJ][sS][oO][nN]")
-        if path.is_file() and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+        for path in folder.rglob("*")
+        if path.suffix.lower() in _SUFFIXES
+        and path.is_file()
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
     )
 
 
@@ -77,50 +80,33 @@ def _proof_url(link: str) -> tuple[str, str | None]:
         raise Unreadable(f"not a link: {error}") from None
     path = parts.path.rstrip("/")
     if match := _DEAL_PATH.fullmatch(path):
-        base, deal = match["base"], match["deal"].lower()
+        base, deal = match["base"], match["deal"]
     elif path.endswith("/verify"):
-        base, deal = path.removesuffix("/verify"), parse_qs(parts.query).get("deal", [""])[0].lower()
+        base, deal = path.removesuffix("/verify"), parse_qs(parts.query).get("deal", [""])[0]
         if not _DEAL_ID.fullmatch(deal):
             raise Unreadable("this link is incomplete: it should end with ?deal= and 32 hex digits")
     else:
         return link, None
+    deal = deal.lower().replace("-", "")
     return parts._replace(path=f"{base}/v1/deals/{deal}/proof", query="", fragment="").geturl(), deal
 
 
 def _fetch(url: str) -> bytes:
-    import httpx  # slow to load, and most runs need no network
-
-    async def download() -> bytes:
-        # Uncompressed, so that the limit on what arrives is a limit on memory.
-        headers = {"Accept": "application/json", "Accept-Encoding": "identity"}
-        async with asyncio.timeout(PATIENCE_SECONDS), httpx.AsyncClient(headers=headers, timeout=None) as web:
-            request = web.build_request("GET", url)
-            for _ in range(_MAX_REDIRECTS + 1):
-                async with aclosing(await web.send(request, stream=True)) as response:
-                    if response.next_request:
-                        request = response.next_request
-                        continue
-                    if not response.is_success:
-                        raise Unreadable(_refusal(response.status_code))
-                    body = bytearray()
-                    async for chunk in response.aiter_raw():
-                        body += chunk
-                        if len(body) > MAX_PROOF_BYTES:
-                            break
-                    return bytes(body)
-        raise Unreadable(f"the server redirected more than {_MAX_REDIRECTS} times")
+    # The HTTP client is slow to load, and most runs need no network.
+    from fairdeal.verifier.download import DownloadFailed, download
 
     try:
-        return asyncio.run(download())
-    except TimeoutError:
-        raise Unreadable(f"the server did not send the proof within {PATIENCE_SECONDS} seconds") from None
-    except ExceptionGroup as group:  # as httpx passes on a port that is out of range
-        raise Unreadable(f"the proof could not be fetched: {quoted(group.exceptions[0])}") from None
-    except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-        raise Unreadable(f"the proof could not be fetched: {quoted(error)}") from None
+        reply = download(url, max_bytes=MAX_PROOF_BYTES, max_redirects=_MAX_REDIRECTS)
+    except DownloadFailed as error:
+        raise Unreadable(f"the proof could not be fetched: {error}") from None
+    if not 200 <= reply.status < 300:
+        raise Unreadable(_refusal(reply.status))
+    return reply.body
 
 
 def _refusal(status: int) -> str:
+    if 300 <= status < 400:
+        return f"the server redirected more than {_MAX_REDIRECTS} times"
     if status == 404:
         return "the server has no such proof (404); check that the link is complete"
     if status in (401, 403):

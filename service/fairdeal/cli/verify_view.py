@@ -1,210 +1,208 @@
-"""Verdicts as text: with suits, colour and wrapped lines on a terminal, and plain anywhere else."""
+"""What the terminal shows of a verdict. Every finding and its wording come from the verifier."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
+from typing import cast
 
 from rich.console import Console
 from rich.text import Text
 
-from fairdeal.encoding import quoted
-from fairdeal.games.cards import JOKERS, LONG_NAMES
-from fairdeal.protocol.proof import Proof
+from fairdeal import clock
+from fairdeal.games.referees import GameView
+from fairdeal.protocol.proof import AnyProof
 from fairdeal.protocol.v1.entries import Commit, deck_size
-from fairdeal.verifier.cautions import cautions, preset_of
-from fairdeal.verifier.checks import Check, RoundReport, Verdict
-from fairdeal.verifier.tally import Tally
-from fairdeal.verifier.words import counted, runs, spans, visible
+from fairdeal.protocol.v1.history import Card
+from fairdeal.protocol.v2.entries import Commit as GameCommit
+from fairdeal.verifier.directed_deal import preset_of
+from fairdeal.verifier.headline import expiry_note
+from fairdeal.verifier.summary import HistorySummary
+from fairdeal.verifier.verdict import Check, PileCards, Play, RoundReport, StepReport, Verdict, failing_check
+from fairdeal.verifier.words import counted, listed, named, readable_time, runs, sentence, visible
 
-_SUITS = {"h": ("♥", "red3"), "d": ("♦", "red3"), "s": ("♠", "grey0"), "c": ("♣", "grey0")}
-_MARKS = {"pass": ("✓", "green"), "fail": ("✗", "bold red"), "skipped": ("–", "dim")}
-_COLOURS = {"verified": "green", "void": "yellow", "pending": "yellow", "failed": "red", "unreadable": "red"}
-_MAX_WIDTH = 100
-_MAX_LABEL = 24
+from .verify_layout import Layout, Row
 
-# A label, and beside it a sentence or a list of cards. A plain string may be anyone's.
-_Row = tuple[Text | str, Text | str | list[Text]]
+_COLOURS = {"good": "green", "plain": "cyan", "caution": "yellow", "bad": "red"}
+_WARNING = Text("!", "bold yellow")
+_OPTIONS = "Add your evidence with --key, --receipt, --seed, --saw and --chose, or with --player."
 
 
 class View:
     def __init__(self, console: Console) -> None:
-        self._console = console
-        self._symbols = console.is_terminal and console.encoding.startswith("utf")
+        self._layout = Layout(console)
+        self._outcomes: list[Row] = []
 
-    def verdict(self, proof: Proof, verdict: Verdict) -> None:
-        """The verdict comes last, where it stays on the screen."""
-        commit = proof["receipts"][0]["entry"]
-        if verdict["verdict"] == "failed" or commit["type"] != "commit":
-            self._rows([("Deal", verdict["deal"])])
-            self._section("Checks", map(self._check, verdict["checks"]))
-            self._headline(*_failure(verdict))
+    def verdict(self, proof: AnyProof, verdict: Verdict, with_steps: bool = False) -> None:
+        """One proof. Its headline comes near the end, where it stays on the screen."""
+        layout, commit = self._layout, proof["receipts"][0]["entry"]
+        is_sound = verdict["verdict"] != "failed"
+        if is_sound and commit["type"] == "commit":
+            layout.rows(
+                self._terms(commit, verdict["game"], [receipt["key"] for receipt in proof["receipts"]])
+            )
+        else:
+            layout.rows([("Deal", verdict["deal"])])
+        layout.section("Checks", map(self._check, verdict["checks"]))
+        if with_steps:
+            title = "Steps" if is_sound else "Steps, as this proof tells them"
+            layout.section(title, (row for step in verdict["steps"] for row in self._step(step)))
+        if verdict["game"] and verdict["play"]:
+            self._game(verdict["game"], verdict["play"], verdict["mine"]["seats"])
+        else:
+            self._cards(verdict)
+        if verdict["unused_seed"]:
+            layout.section("What your seed would have dealt", self._dealt(verdict["unused_seed"]["dealt"]))
+
+        headline = verdict["headline"]
+        paragraphs = _paragraphs(verdict, commit["expires"] if commit["type"] == "commit" else "")
+        layout.banner(_COLOURS[headline["tone"]], headline["title"], paragraphs)
+        cautions: list[Row] = [(_WARNING, caution["text"]) for caution in verdict["cautions"]]
+        layout.section("Worth knowing", [*cautions, *(("-", note["text"]) for note in verdict["notes"])])
+        if verdict["missing"] and not verdict["unused_seed"]:
+            layout.section(
+                "To be verified for you, it still needs", (("-", need) for need in verdict["missing"])
+            )
+        if headline["code"] == "consistent":
+            layout.rows([("", _OPTIONS)])
+
+    def keep_outcome(self, source: str, verdict: Verdict) -> None:
+        """Keep a line for the summary, if this proof of many needs its reader's attention."""
+        check, headline = failing_check(verdict), verdict["headline"]
+        if check:
+            detail = f"{check['name']}: {check['detail']}"
+        elif verdict["unused_seed"]:
+            unused = next(caution for caution in verdict["cautions"] if caution["code"] == "seed_unused")
+            detail = f"deal {verdict['deal']}. {unused['text']}"
+        elif verdict["verdict"] != "verified":
+            detail = f"deal {verdict['deal']}"
+        else:
             return
-        self._rows(self._terms(proof, commit))
-        self._section("Checks", map(self._check, verdict["checks"]))
-        if len(verdict["rounds"]) > 1:
-            self._section("Rounds", map(_round, verdict["rounds"]))
-        piles = verdict["piles"].items()
-        self._section("Cards", ((pile, self._faces(card["face"] for card in held)) for pile, held in piles))
-        self._headline(*_finding(proof, commit, verdict))
-        mark = Text("!", "bold yellow")
-        self._section(
-            "Worth knowing", ((mark, caution.text) for caution in cautions(verdict, commit["deck"]))
+        self._outcomes.append(
+            (Text(f"{verdict['verdict']:10}", _COLOURS[headline["tone"]]), f"{source}: {detail}")
         )
-        self._section("To be verified for you, it still needs", (("-", need) for need in verdict["missing"]))
 
-    def outcome(self, source: str, outcome: str, detail: str) -> None:
-        """One line for one of many proofs."""
-        self._rows([(Text(f"{outcome:10}", _COLOURS[outcome]), f"{source}: {detail}")])
+    def keep_unreadable(self, source: str, error: str) -> None:
+        self._outcomes.append((Text("unreadable", _COLOURS["caution"]), f"{source}: {error}"))
 
-    def tally(self, tally: Tally, pinned: bool) -> None:
-        if tally.outcomes.keys() != {"verified"}:
-            self._console.print()
-        counts = [Text(f"{tally.outcomes[o]:,} {o}", _COLOURS[o]) for o in _COLOURS if tally.outcomes[o]]
-        total = counted(tally.outcomes.total(), "proof")
-        self._rows([(Text(f"{total}:", "bold"), Text(", ").join(counts))], gap=1)
-        self._section("Tables", _tables(tally))
-        notes = [f"{counted(count, 'proof')} with {kind}." for kind, count in tally.cautions.most_common()]
-        if tally.outcomes["verified"] and not tally.personal:
-            notes.append("None is verified for you: without your evidence, a proof is only consistent.")
-        if not pinned:
-            notes.append("No key was pinned with --key, so anyone could have signed these.")
-        self._section("Worth knowing", ((Text("!", "bold yellow"), note) for note in notes))
-        self._section("Signed contradictions", ((self._mark("fail"), each) for each in tally.contradictions))
+    def summary(self, summary: HistorySummary) -> None:
+        """The lines that were kept, and then what all the proofs show together."""
+        layout, headline = self._layout, summary["headline"]
+        if self._outcomes:
+            layout.rows(self._outcomes)
+        layout.banner(
+            _COLOURS[headline["tone"]], headline["title"], [headline["text"]], is_first=not self._outcomes
+        )
+        layout.section(
+            "Tables",
+            (
+                (
+                    table["table"],
+                    Text(visible(table["text"]), "yellow" if table["missing"] or table["repeated"] else ""),
+                )
+                for table in summary["tables"]
+            ),
+        )
+        layout.section("Worth knowing", ((_WARNING, caution["text"]) for caution in summary["cautions"]))
+        layout.section(
+            "Signed contradictions", ((layout.mark("fail"), text) for text in summary["contradictions"])
+        )
 
-    def _terms(self, proof: Proof, commit: Commit) -> Iterable[_Row]:
-        deck = commit["deck"]
-        yield "Deal", f"{commit['deal']}, by {quoted(commit['by'])} at {commit['time']}"
+    def _terms(self, commit: Commit | GameCommit, game: GameView | None, keys: list[str]) -> Iterator[Row]:
+        yield "Deal", f"{commit['deal']}, by {named(commit['by'])} at {readable_time(commit['time'])}"
         if commit["table"]:
-            yield "Table", f"{quoted(commit['table'])}, deal number {commit['number']}"
-        copies = f" x {deck['copies']}" if deck["copies"] > 1 else ""
-        yield "Deck", f"{preset_of(deck) or 'no preset'}{copies}, {counted(deck_size(deck), 'card')}"
-        if not preset_of(deck):
-            yield "Faces", self._faces(deck["cards"])
-        for key in dict.fromkeys(receipt["key"] for receipt in proof["receipts"]):
+            yield "Table", f"{named(commit['table'])}, deal number {commit['number']}"
+        if game:
+            yield "Game", f"{game['name']}, {counted(game['copies'], 'deck')}"
+        else:
+            deck = cast(Commit, commit)["deck"]
+            preset = preset_of(deck)
+            copies = f" x {deck['copies']}" if deck["copies"] > 1 else ""
+            yield "Deck", f"{preset or 'no preset'}{copies}, {counted(deck_size(deck), 'card')}"
+            if not preset:
+                yield "Faces", list(map(self._layout.card, deck["cards"]))
+        for key in dict.fromkeys(keys):
             yield "Signer", key
 
-    def _check(self, check: Check) -> _Row:
+    def _check(self, check: Check) -> Row:
         style = "dim" if check["result"] == "skipped" else ""
-        label = Text.assemble(self._mark(check["result"]), " ", (check["name"], style))
+        label = Text.assemble(self._layout.mark(check["result"]), " ", (check["name"], style))
         return label, Text(visible(check["detail"]), style)
 
-    def _mark(self, result: str) -> Text:
-        symbol, style = _MARKS[result]
-        return Text(symbol if self._symbols else result[:4], style)
+    def _step(self, step: StepReport) -> Iterator[Row]:
+        yield f"{step['step']} {step['title']}", f"{readable_time(step['time'])}. {step['text']}"
+        for pile, cards in self._dealt(step["dealt"]):
+            yield f"    {pile}", cards
 
-    def _faces(self, faces: Iterable[str | None]) -> list[Text]:
-        return list(map(self._face, faces))
-
-    def _face(self, face: str | None) -> Text:
-        if face is None:
-            return Text(" ?? ", "grey100 on blue") if self._symbols else Text("?")
-        if face not in LONG_NAMES:
-            return Text(face if face.isalnum() else quoted(face))
-        if not self._symbols:
-            return Text(face)
-        if face in JOKERS:
-            return Text(" Joker ", f"{'red3' if face == 'Xr' else 'grey0'} on grey100")
-        symbol, colour = _SUITS[face[1]]
-        return Text(f" {face[0].replace('T', '10')}{symbol} ", f"{colour} on grey100")
-
-    def _headline(self, colour: str, title: str, *paragraphs: str) -> None:
-        self._console.print()
-        self._console.print(Text(f" {title} " if self._symbols else title, f"bold reverse {colour}"))
-        self._rows([("", paragraph) for paragraph in paragraphs])
-
-    def _section(self, title: str, rows: Iterable[_Row]) -> None:
-        if listed := list(rows):
-            self._console.print()
-            self._console.print(Text(title, "bold"))
-            self._rows(listed, indent=2, gap=2 if len(listed[0][0]) > 1 else 1)
-
-    def _rows(self, rows: Iterable[_Row], indent: int = 0, gap: int = 2) -> None:
-        cells = [(_safe(label), body) for label, body in rows]
-        margin = indent + min(max(label.cell_len for label, _ in cells), _MAX_LABEL) + gap
-        for label, body in cells:
-            start = Text.assemble(" " * indent, label, " " * max(margin - indent - label.cell_len, gap))
-            for line in self._lines(body if isinstance(body, list) else _safe(body), margin):
-                self._console.print(start + line, soft_wrap=True)
-                start = Text(" " * margin)
-
-    def _lines(self, body: Text | list[Text], margin: int) -> Iterable[Text]:
-        if not self._console.is_terminal:
-            return [body if isinstance(body, Text) else Text(" ").join(body)]
-        width = max(min(self._console.width, _MAX_WIDTH) - margin, 20)
-        if isinstance(body, Text):
-            return body.wrap(self._console, width)
-        in_a_line = max(width // (max(card.cell_len for card in body) + 1), 1)
-        return [Text(" ").join(body[at : at + in_a_line]) for at in range(0, len(body), in_a_line)]
-
-
-def _safe(text: Text | str) -> Text:
-    return Text(visible(text)) if isinstance(text, str) else text
-
-
-def failing(verdict: Verdict) -> Check:
-    return next(check for check in verdict["checks"] if check["result"] == "fail")
-
-
-def _failure(verdict: Verdict) -> tuple[str, ...]:
-    check = failing(verdict)
-    cause = f"{check['detail'][0].upper()}{check['detail'][1:]}."
-    if verdict["slip"]:
-        advice = "This may be a slip, and not cheating. Until it is put right, the deal is not verified."
-        return "yellow", "Failed: check what you entered", cause, advice
-    if check["name"] == "key" or check["name"].startswith("my_"):
-        advice = (
-            "If what you entered is right, this is not the deal that you were given. "
-            "Keep the proof and your evidence, and take them to the operator or its regulator."
+    def _game(self, game: GameView, play: Play, own_seats: list[str]) -> None:
+        self._layout.section("Hands", self._hands(game, own_seats))
+        self._layout.section(
+            "Decisions", ((f"step {each['step']}", each["text"]) for each in play["decisions"])
         )
-        return "red", "Failed: this proof does not match your evidence", cause, advice
-    advice = (
-        "Do not rely on this deal. If a fresh copy of the proof fails too, "
-        "keep it, and take it to the operator or its regulator."
-    )
-    return "red", "Failed: this proof does not hold", cause, advice
+
+    def _hands(self, game: GameView, own_seats: list[str]) -> Iterator[Row]:
+        for hand in game["hands"]:
+            facts = [*([] if hand["total"] is None else [str(hand["total"])]), *hand["notes"]]
+            if hand["stake"] is not None:
+                facts.append(f"staked {hand['stake']}")
+            if hand["returned"] is not None:
+                facts.append(f"returns {hand['returned']}")
+            cards = Text(" ").join(map(self._layout.card, hand["faces"]))
+            label = hand["pile"] + (" (you)" if hand["pile"] in own_seats else "")
+            yield label, Text.assemble(cards, f"  {', '.join(facts)}" if facts else "")
+
+    def _cards(self, verdict: Verdict) -> None:
+        mine, rounds = verdict["mine"], verdict["rounds"]
+        own = set(mine["positions"])
+        if len(rounds) > 1:
+            for report in rounds:
+                title = f"Round {report['number']}, at {readable_time(report['time'])}"
+                title += " (yours)" if report["number"] in mine["rounds"] else ""
+                rows = self._dealt(report["dealt"], own, mine["seats"])
+                self._layout.section(title, [(f"step {report['step']}", _round_terms(report)), *rows])
+        else:
+            if verdict["summary"] and verdict["summary"]["moved"]:
+                self._layout.section(
+                    "Cards, as they came", self._dealt(rounds[0]["dealt"], own, mine["seats"])
+                )
+            piles = [PileCards(pile=pile, cards=cards) for pile, cards in verdict["piles"].items()]
+            title = "Cards, at the end" if verdict["summary"] and verdict["summary"]["moved"] else "Cards"
+            self._layout.section(title, self._dealt(piles, own, mine["seats"]))
+        if own:
+            self._layout.rows([("", f"You are {listed(map(named, mine['seats']))}.{_starred(verdict)}")])
+
+    def _dealt(
+        self, dealt: Iterable[PileCards], own: Collection[int] = (), own_seats: Collection[str] = ()
+    ) -> Iterator[tuple[str, list[Text]]]:
+        """Each pile's cards. A card of the player's that has gone to another pile gets a star."""
+        for pile in dealt:
+            is_elsewhere = pile["pile"] not in own_seats
+            yield (
+                pile["pile"] or "shown",
+                [self._card(card, is_elsewhere and card["position"] in own) for card in pile["cards"]],
+            )
+
+    def _card(self, card: Card, is_starred: bool) -> Text:
+        return Text.assemble(self._layout.card(card["face"]), "*" if is_starred else "")
 
 
-def _finding(proof: Proof, commit: Commit, verdict: Verdict) -> tuple[str, ...]:
-    last = proof["receipts"][-1]["entry"]
-    so_far = "What was dealt matches your evidence." if verdict["personal"] else "Its record is consistent."
-    if last["type"] == "void":
-        why = "A proof cannot show why a deal was really called off, so be wary if it happens often."
-        return (
-            "yellow",
-            "Void: this deal was called off",
-            f"The reason given is {quoted(last['reason'])}. {so_far} {why}",
-        )
+def _paragraphs(verdict: Verdict, expires: str) -> Iterator[str]:
+    if check := failing_check(verdict):
+        yield sentence(check["detail"])
+    if verdict["play"]:
+        yield from (story["text"] for story in verdict["play"]["story"])
+    yield verdict["headline"]["text"]
     if verdict["verdict"] == "pending":
-        wait = f"Get its proof again once it is over; it is due to end by {commit['expires']}."
-        return "yellow", "Pending: this deal has not ended", f"It is only partly checked. {so_far} {wait}"
-    if verdict["personal"]:
-        meaning = (
-            "The operator was locked in before you sent your seed, your seed went into the shuffle, "
-            "and the cards that you saw are the cards that it gave."
-        )
-        return "green", "Verified for you", meaning
-    meaning = (
-        "The operator's record is verified: every step is signed, and the cards follow from the seeds. "
-        "That alone does not show that it is the deal you played. "
-        "Add your evidence with --key, --receipt, --seed and --saw, or with --player."
-    )
-    return "cyan", "Consistent, but not verified for you", meaning
+        yield expiry_note(expires, clock.to_text(clock.now()))
 
 
-def _round(report: RoundReport) -> _Row:
-    facts = [f"pool of {report['pool']}", f"seats {', '.join(map(quoted, report['seats']))}"]
+def _starred(verdict: Verdict) -> str:
+    """The key to the stars, if a card of the player's has left their pile."""
+    moved = verdict["summary"]["moved"] if verdict["summary"] else []
+    return " A card with * was yours." if set(moved) & set(verdict["mine"]["positions"]) else ""
+
+
+def _round_terms(report: RoundReport) -> str:
+    facts = [f"pool of {report['pool']}", f"seats {', '.join(map(named, report['seats']))}"]
     if report["taken_back"]:
         facts.append(f"took back position {runs(report['taken_back'])}")
     if report["abandoned"]:
         facts.append("abandoned")
-    return f"step {report['step']}", "; ".join(facts)
-
-
-def _tables(tally: Tally) -> Iterable[_Row]:
-    several_logs = len({table.origin for table in tally.tables}) > 1
-    for table, numbers in sorted(tally.tables.items()):
-        owner = quoted(table.account) + (f" at {quoted(table.origin)}" if several_logs else "")
-        text = Text(f"account {owner}, numbers {spans([range(min(numbers), max(numbers) + 1)])}: ")
-        gaps = tally.gaps(table)
-        text.append(*((f"missing {spans(gaps)}", "bold yellow") if gaps else ("no gap", "green")))
-        if repeats := tally.repeats(table):
-            text.append(f"; more than one deal has number {runs(repeats)}", "bold red")
-        yield table.name, text
+    return "; ".join(facts)

@@ -7,6 +7,7 @@ from .cards import read_rank
 
 _LOW_TO_HIGH = "23456789TJQKA"
 
+# What cards are sorted by: a rank's height, or else the text without its case and then with it.
 Value = tuple[int, str, str]
 
 
@@ -31,14 +32,15 @@ def discards(cards: Sequence[str], limit: int = 5) -> list[int]:
         hand.append(index)
         if len(hand) > limit:
             held = Counter(values[card] for card in hand)
-            gone.append(min((held[values[card]], values[card], card) for card in hand)[2])
-            hand.remove(gone[-1])
+            _, _, rarest = min((held[values[card]], values[card], card) for card in hand)
+            gone.append(rarest)
+            hand.remove(rarest)
     return gone
 
 
 def _values(cards: Sequence[str]) -> list[Value]:
     """Ranks, if every card has one; otherwise the text, in alphabetical order."""
-    ranks = [rank for card in cards if (rank := read_rank(card))]
+    ranks = list(filter(None, map(read_rank, cards)))
     if len(ranks) == len(cards):
         return [(_LOW_TO_HIGH.index(rank), "", "") for rank in ranks]
     return [(0, card.casefold(), card) for card in cards]

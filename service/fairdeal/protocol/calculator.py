@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
+from fairdeal.encoding import quoted
+
 from .shapes import check_client_seed
 from .shuffle import mix, shuffle_cards
 
@@ -27,9 +29,11 @@ def shuffle(items: Iterable[T], *, server_seed: str, client_seeds: str | Sequenc
 
 
 def read_server_seed(typed: str) -> str:
-    """A server seed has one spelling, so capitals and spaces round it can be forgiven."""
+    """A server seed as it was typed. It has one spelling, so capitals and spaces round it do no harm."""
     seed = typed.strip().lower()
-    if not re.fullmatch("[0-9a-f]{64}", seed):
-        found = f"{len(seed)} characters" if len(seed) != 64 else "other characters"
-        raise ValueError(f"a server seed is 64 hex digits, and this one has {found}")
+    stray = re.search("[^0-9a-f]", seed)
+    if stray:
+        raise ValueError(f"a server seed is 64 hex digits (0-9 and a-f), and this one has {quoted(stray[0])}")
+    if len(seed) != 64:
+        raise ValueError(f"a server seed is 64 hex digits, and this one has {len(seed)}")
     return seed

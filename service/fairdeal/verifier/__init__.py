@@ -1,19 +1,65 @@
-"""The verifier as people meet it: it takes what they really bring, and says in plain words what it found."""
+"""The verifier: it takes what people really bring, and says in plain words what it found.
 
-from fairdeal.games.cards import read_face
-from fairdeal.protocol.proof import read_proof
+`checks` runs a proof's checks, which are in `verification` and in one file for each protocol version.
+The words are in `headline`, `cautions` and `steps`, and `summary` adds up many verdicts.
+"""
 
-from .checks import Verdict
-from .checks import verify as run_checks
-from .evidence import read_player
+from typing import Any
 
-__all__ = ["verify"]
+from typing_extensions import TypedDict
+
+from fairdeal.errors import Unreadable
+from fairdeal.tlog.policy import Policy
+
+from . import checks
+from .evidence import join_evidence, read_player, stated_evidence, steps_saved_late
+from .proofs import load_proof, read_proofs
+from .summary import HistorySummary, Summariser
+from .verdict import Verdict
+
+__all__ = ["HistoryReport", "verify", "verify_history"]
 
 
-def verify(proof: object, player: object = None) -> Verdict:
+class HistoryReport(TypedDict):
+    """Each result is `{"item", ...verdict}`, or `{"item", "error"}`. Items are numbered from 1."""
+
+    results: list[dict[str, Any]]
+    summary: HistorySummary
+
+
+def verify(proof: object, player: object = None, policy: str | bytes | Policy | None = None) -> Verdict:
     """The verdict on a proof, held against the player's own evidence if there is any. Works offline.
 
-    Each may be JSON text, its bytes, or what that parses to. A dishonest proof gives the verdict `failed`;
-    what is no proof at all, or no evidence, raises Unreadable.
+    Each may be JSON text, its bytes, or what that parses to. `policy` is the text of a tlog-policy file.
+    A dishonest proof gives the verdict `failed`; what is no proof, evidence or policy raises Unreadable.
     """
-    return run_checks(read_proof(proof), read_player(player), read_face)
+    loaded, stated = load_proof(proof), stated_evidence(player)
+    evidence = read_player(stated)
+    return checks.verify(loaded, evidence, _read_policy(policy), steps_saved_late(stated))
+
+
+def verify_history(
+    history: object, player: object = None, policy: str | bytes | Policy | None = None
+) -> HistoryReport:
+    """The verdict on each hand of a list or a JSON Lines file, and their summary.
+
+    An item is a proof, or `{"proof", "player"}`. `player` is evidence for them all, such as pinned keys.
+    """
+    common, witnesses = join_evidence(player), _read_policy(policy)
+    summariser = Summariser()
+    results: list[dict[str, Any]] = []
+    for number, item in enumerate(read_proofs(history).items, 1):
+        try:
+            proof = load_proof(item.proof)
+            verdict = verify(proof, join_evidence(common, item.player), witnesses)
+        except Unreadable as error:
+            summariser.add_unreadable()
+            results.append({"item": number, "error": str(error)})
+        else:
+            summariser.add(proof, verdict)
+            results.append({"item": number, **verdict})
+    return {"results": results, "summary": summariser.summary()}
+
+
+def _read_policy(policy: str | bytes | Policy | None) -> Policy | None:
+    return Policy.parse(policy) if isinstance(policy, str | bytes) else policy

@@ -1,247 +1,256 @@
-"""The verifier: eleven checks, in the protocol's order, stopping at the first that fails.
+"""Running a proof's checks in order, up to the first that fails, and making the verdict from them."""
 
-Each check returns what it showed, or raises Skipped or Violation. A check may rely on those before it.
-"""
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from typing import Literal, overload
 
-from collections.abc import Iterator
-from functools import partial
-from typing import Literal, cast
+from fairdeal.errors import Violation
+from fairdeal.protocol.proof import GAME_FORMAT, AnyProof, Evidence, GameProof, Proof
+from fairdeal.protocol.receipt import AnyReceipt
+from fairdeal.protocol.shapes import check_client_seed
+from fairdeal.protocol.v1.history import History
+from fairdeal.protocol.v2.replay import Replay
+from fairdeal.tlog.policy import Policy
 
-from typing_extensions import TypedDict
+from .cautions import LATE_RECEIPT, common_cautions, in_order
+from .directed_deal import DirectedDeal
+from .headline import failure_headline, finding_headline, meaning
+from .keys import rotations_to
+from .refereed_game import RefereedGame
+from .slips import Slip
+from .steps import Cards, by_pile
+from .verdict import Check, FollowedRotation, Mine, Note, Outcome, RoundReport, UnusedSeed, Verdict
+from .verification import Skipped, Verification
+from .witnesses import judge_witnesses
+from .words import counted, readable_time
 
-from fairdeal.encoding import canonical, quoted
-from fairdeal.errors import FairdealError, Violation, about
-from fairdeal.protocol.chain import Chain
-from fairdeal.protocol.entries import ENDED
-from fairdeal.protocol.proof import Evidence, Proof
-from fairdeal.protocol.receipt import check_receipt
-from fairdeal.protocol.shuffle import check_server_seed
-from fairdeal.protocol.v1.checks import check_client_seeds, check_commitment, check_shown, opened_faces
-from fairdeal.protocol.v1.history import Card, History, PlayedRound, Summary
-from fairdeal.tlog import merkle
-from fairdeal.tlog.note import Checkpoint
-from fairdeal.tlog.signing import VerifierKey
-
-from .personal import Seeds, Sightings, Slip, Spelling, check_each, check_pinned, check_saved, names_a_face
+__all__ = ["CHECKS", "Case", "Skipped", "Verdict", "check_so_far", "verify"]
 
 CHECKS = (
-    "signatures",
-    "key",
-    "chain",
-    "rules",
-    "client_seeds",
-    "server_seed",
-    "cards",
-    "log",
-    "my_receipt",
-    "my_seed",
-    "my_cards",
+    *("signatures", "key", "chain", "rules", "client_seeds", "server_seed", "cards", "log"),
+    *("my_receipt", "my_seed", "my_cards"),
 )
 
-Outcome = Literal["verified", "void", "pending", "failed"]
+
+class Case:
+    """The name by which the player still runs version 1's checks."""
+
+    def __init__(self, proof: Proof, evidence: Evidence, _spelling: object) -> None:
+        self._deal, self.proof = DirectedDeal(proof, evidence), proof
+        self.entries = [receipt["entry"] for receipt in proof["receipts"]]
+        vars(self).update(self._deal.checks())
+
+    @property
+    def history(self) -> History:
+        return self._deal.history
+
+
 _OUTCOMES: dict[str, Outcome] = {"closed": "verified", "void": "void"}
 
 
-class Check(TypedDict):
-    name: str
-    result: Literal["pass", "fail", "skipped"]
-    detail: str
+def verify(
+    proof: AnyProof, evidence: Evidence, policy: Policy | None = None, saved_late: Collection[int] = ()
+) -> Verdict:
+    """`saved_late` are the steps whose receipts the player has only together with later ones."""
+    deal = _verification(proof, evidence)
+    checks, violation = _run_checks(deal)
+    verdict = _empty_verdict(deal, checks, violation)
+    verdict["witnessed"] = None if policy is None else False
+    is_late = not deal.own_steps.isdisjoint(saved_late) or (not deal.own_steps and 0 in saved_late)
+    _add_meanings(deal, checks, is_late)
+    if violation:
+        return verdict
+
+    _add_cards(verdict, deal)
+    verdict["missing"] = list(_missing(deal))
+    verdict["personal"] = not verdict["missing"]
+    verdict["rotations"] = _followed_rotations(deal)
+    verdict["notes"] = list(_notes(deal, verdict))
+    cautions = [
+        *deal.cautions(),
+        *common_cautions(deal, verdict),
+        *([LATE_RECEIPT.copy()] if is_late else []),
+    ]
+    if policy is not None:
+        log_passed = any(check["name"] == "log" and check["result"] == "pass" for check in checks)
+        witnessing = judge_witnesses(policy, deal.log_evidence if log_passed else None, deal.rotations)
+        verdict["witnessed"], verdict["witnesses"] = witnessing.is_met, witnessing.witnesses
+        if witnessing.is_met:
+            verdict["notes"].append(Note(code="witnessed", text=witnessing.text))
+        else:
+            cautions.append(Note(code="not_witnessed", text=witnessing.text))
+    verdict["cautions"] = in_order(cautions)
+    last = deal.entries[-1]
+    verdict["headline"] = finding_headline(verdict, last["reason"] if last["type"] == "void" else None)
+    return verdict
 
 
-class RoundReport(TypedDict):
-    step: int
-    seats: list[str]
-    pool: int
-    taken_back: list[int]
-    abandoned: bool
+@overload
+def check_so_far(
+    proof: Proof, evidence: Evidence, *, checked: Sequence[AnyReceipt] = (), bare: bool = False
+) -> History: ...
+@overload
+def check_so_far(
+    proof: GameProof, evidence: Evidence, *, checked: Sequence[AnyReceipt] = (), bare: bool = False
+) -> Replay: ...
+def check_so_far(
+    proof: AnyProof, evidence: Evidence, *, checked: Sequence[AnyReceipt] = (), bare: bool = False
+) -> History | Replay:
+    """Run every check on a deal that is being played, and return its replay. Raises Violation.
+
+    `checked` are receipts whose signatures were checked before. A `bare` proof was made from receipts
+    alone, so it opens no card, and the cards shown so far must wait for the final proof.
+    """
+    deal = _verification(proof, evidence)
+    deal.check_signatures(checked)
+    omitted = {"signatures", "cards", "my_cards"} if bare else {"signatures"}
+    for name, check in deal.checks().items():
+        if name not in omitted:
+            with suppress(Skipped):
+                check()
+    return deal.history if isinstance(deal, DirectedDeal) else deal.replay
 
 
-class Verdict(TypedDict):
-    verdict: Outcome
-    personal: bool
-    deal: str
-    checks: list[Check]
-    piles: dict[str, list[Card]]
-    deck: list[str] | None
-    summary: Summary | None
-    rounds: list[RoundReport]
-    missing: list[str]
-    slip: bool
+def _verification(proof: AnyProof, evidence: Evidence) -> DirectedDeal | RefereedGame:
+    return RefereedGame(proof, evidence) if proof["format"] == GAME_FORMAT else DirectedDeal(proof, evidence)
 
 
-class Skipped(FairdealError):
-    """There is nothing for this check to look at."""
+def _run_checks(deal: Verification) -> tuple[list[Check], Violation | None]:
+    checks: list[Check] = []
+    violation: Violation | None = None
+    for name, check in deal.checks().items():
+        result: Literal["pass", "fail", "skipped"]
+        try:
+            result, detail = ("skipped", "not reached") if violation else ("pass", check())
+        except Skipped as reason:
+            result, detail = "skipped", str(reason)
+        except Violation as error:
+            result, detail, violation = "fail", str(error), error
+        checks.append({"name": name, "result": result, "detail": detail, "meaning": ""})
+    return checks, violation
 
 
-def verify(proof: Proof, player: Evidence, spelling: Spelling = lambda typed: typed) -> Verdict:
-    case = Case(proof, player, spelling)
-    verdict: Verdict = {
+def _add_meanings(deal: Verification, checks: list[Check], is_late: bool) -> None:
+    is_weak = {
+        "signatures": not deal.trusted_keys,
+        "log": not deal.trusted_keys,
+        "game": deal.server_seed is None,
+        "my_receipt": is_late,
+        "my_seed": all(place.round.seeds is None for place in deal.seed_places),
+    }
+    for check in checks:
+        check["meaning"] = meaning(check["name"], check["result"], is_weak=is_weak.get(check["name"], False))
+
+
+def _empty_verdict(deal: Verification, checks: list[Check], violation: Violation | None) -> Verdict:
+    """The verdict on a proof that failed, which is also where any other verdict starts."""
+    failing = next((check["name"] for check in checks if check["result"] == "fail"), "")
+    is_slip = isinstance(violation, Slip)
+    return {
         "verdict": "failed",
         "personal": False,
-        "deal": case.entries[0]["deal"],
-        "checks": [],
+        "deal": deal.entries[0]["deal"],
+        "headline": failure_headline(failing, is_slip),
+        "cautions": [],
+        "notes": [],
+        "checks": checks,
         "piles": {},
         "deck": None,
         "summary": None,
         "rounds": [],
+        "steps": deal.describe_steps(with_cards=violation is None),
+        "mine": {"seats": [], "rounds": [], "positions": []},
         "missing": [],
-        "slip": False,
+        "slip": is_slip,
+        "rotations": [],
+        "witnessed": None,
+        "witnesses": [],
+        "game": None,
+        "play": None,
+        "unused_seed": None,
     }
-    checks = verdict["checks"]
-    for name in CHECKS:
-        try:
-            checks.append(Check(name=name, result="pass", detail=getattr(case, name)()))
-        except Skipped as reason:
-            checks.append(Check(name=name, result="skipped", detail=str(reason)))
-        except Violation as violation:
-            checks.append(Check(name=name, result="fail", detail=str(violation)))
-            checks += [Check(name=n, result="skipped", detail="not reached") for n in CHECKS[len(checks) :]]
-            verdict["slip"] = isinstance(violation, Slip)
-            return verdict
-
-    history = case.history
-    verdict["verdict"] = _OUTCOMES.get(history.state.status, "pending")
-    verdict["missing"] = list(case.missing())
-    verdict["personal"] = not verdict["missing"]
-    verdict["piles"], verdict["deck"] = history.piles(case.faces), case.deck
-    verdict["summary"], verdict["rounds"] = history.summary(), list(map(_report, history.rounds))
-    return verdict
 
 
-class Case:
-    """One proof under examination, and what the checks so far have established."""
+def _add_cards(verdict: Verdict, deal: DirectedDeal | RefereedGame) -> None:
+    cards = Cards(deal.faces)
+    verdict["verdict"] = _OUTCOMES.get(deal.status, "pending")
+    verdict["piles"] = {pile: cards.at(positions) for pile, positions in deal.piles.items()}
+    verdict["deck"], verdict["summary"] = deal.shuffled_deck, deal.summary()
+    verdict["rounds"] = list(_rounds(deal, cards))
+    verdict["mine"], verdict["unused_seed"] = _mine(deal), _unused_seed(deal)
+    if isinstance(deal, RefereedGame):
+        verdict["game"], verdict["play"] = deal.replay.view(), deal.play()
 
-    history: History
 
-    def __init__(self, proof: Proof, player: Evidence, spelling: Spelling) -> None:
-        self.proof, self.player, self.spelling = proof, player, spelling
-        self.entries = [receipt["entry"] for receipt in proof["receipts"]]
-        self.hashes = [merkle.leaf_hash(canonical(entry)) for entry in self.entries]
-        self.seed: str | None = None
-        self.faces: dict[int, str] = {}
-        self.deck: list[str] | None = None
-        self.own_rounds: set[int] = set()
+def _rounds(deal: Verification, cards: Cards) -> Iterator[RoundReport]:
+    for number, played in enumerate(deal.rounds, 1):
+        yield {
+            "number": number,
+            "step": played.step,
+            "time": deal.entries[played.step]["time"],
+            "seats": [seat["seat"] for seat in played.seats],
+            "pool": played.pool,
+            "taken_back": played.taken_back,
+            "abandoned": played.abandoned,
+            "dealt": [
+                {"pile": pile, "cards": cards.at(arrived)} for pile, arrived in played.arrivals.items()
+            ],
+        }
 
-    def signatures(self) -> str:
-        for number, receipt in enumerate(self.proof["receipts"]):
-            with about(f"receipt {number}"):
-                check_receipt(receipt)
-        return "every step is signed"
 
-    def key(self) -> str:
-        if not (pinned := self.player.get("keys")):
-            raise Skipped("no key was pinned, so anyone could have signed this")
-        for number, key in enumerate(receipt["key"] for receipt in self.proof["receipts"]):
-            if key not in pinned:
-                check_each(check_pinned, pinned)
-                raise Violation(f"receipt {number} is signed by {quoted(key)}, which you did not pin")
-        return "every step is signed by a key that you pinned"
+def _mine(deal: Verification) -> Mine:
+    seats, steps = deal.own_seats, deal.own_steps
+    numbers, positions = [], set()
+    for number, played in enumerate(deal.rounds, 1):
+        is_seated = any(seat["seat"] in seats for seat in played.seats)
+        if played.step in steps or (is_seated and not steps):
+            numbers.append(number)
+            for seat in seats:
+                positions.update(played.arrivals.get(seat, []))
+    return {"seats": seats, "rounds": numbers, "positions": sorted(positions)}
 
-    def chain(self) -> str:
-        Chain.of(self.entries[0]["deal"], self.entries)
-        return "the steps form one unbroken chain"
 
-    def rules(self) -> str:
-        # The seed is only a claim until `server_seed` has passed, and no face is used before then.
-        published = cast(str | None, self.entries[-1].get("server_seed"))
-        self.history = History(self.entries, published or self.proof["server_seed"])
-        return "every step was allowed"
+def _unused_seed(deal: Verification) -> UnusedSeed | None:
+    """Only a lone player can know what they would have had: at a table, the other seeds stay secret."""
+    for place in deal.seed_places if deal.server_seed else ():
+        if place.round.seeds is None and len(place.round.seats) == 1:
+            with suppress(ValueError):  # No shuffle could have used what is no valid seed.
+                check_client_seed(place.seed)
+                return {"seat": place.seat, "dealt": by_pile(deal.would_have_dealt(place))}
+    return None
 
-    def client_seeds(self) -> str:
-        if self.history.rounds[0].seeds is None:
-            raise Skipped("the deck was not shuffled")
-        check_client_seeds(self.history)
-        return "no client seed departs from its hash"
 
-    def server_seed(self) -> str:
-        history, commit, disclosed = self.history, self.history.commit, self.proof["server_seed"]
-        if disclosed and (commit["reveal"] != "cards" or history.state.status not in ENDED):
-            raise Violation("only an ended cards deal can have its seed disclosed")
-        if history.replay.server_seed is None:
-            raise Skipped("the server seed is secret")
-        check_commitment(history)
-        if disclosed:
-            check_server_seed(disclosed, commit["server_seed_hash"])
-        self.seed = history.replay.server_seed
-        return "the server seed is the one whose hash was committed to"
+def _missing(deal: Verification) -> Iterator[str]:
+    """What keeps a verdict that has not failed from being personal."""
+    unsaved = deal.own_steps - deal.saved_steps
+    if not deal.trusted_keys:
+        yield "The operator's key, pinned from a source that you trust."
+    if not deal.saved_steps:
+        yield "The receipt that you saved before you gave up your seed."
+    elif unsaved:
+        yield f"The receipt of step {min(unsaved)}, which opened a round of yours."
+    if not deal.seed_places:
+        yield "Your client seed."
+    yield from deal.missing_from_play()
 
-    def cards(self) -> str:
-        history, opened = self.history, opened_faces(self.history, self.proof["openings"])
-        if history.commit["reveal"] == "cards" and (unopened := history.shown.keys() - opened.keys()):
-            raise Violation(f"position {min(unopened)} was shown, and has no opening")
-        if not self.seed and not opened:
-            raise Skipped("no card can be known yet")
-        self.faces = history.faces if self.seed else opened
-        self.deck = history.replay.shuffled_deck() if self.seed else None
-        check_shown(history, self.faces)
-        return (
-            f"{len(self.faces)} of the {history.state.drawn} cards drawn are known, and follow from the seeds"
+
+def _followed_rotations(deal: Verification) -> list[FollowedRotation]:
+    keys = [receipt["key"] for receipt in deal.receipts] + (
+        [deal.log_evidence["key"]] if deal.log_evidence else []
+    )
+    events = [rotation["entry"] for rotation in rotations_to(keys, deal.trusted_keys)]
+    return [
+        {"event": event["event"], "time": event["time"], "key": event["subject"]["key"]} for event in events
+    ]
+
+
+def _notes(deal: Verification, verdict: Verdict) -> Iterator[Note]:
+    if rotations := verdict["rotations"]:
+        handovers, last = counted(len(rotations), "signed handover"), readable_time(rotations[-1]["time"])
+        yield Note(
+            code="key_rotated",
+            text=f"The operator's key has changed since you pinned it. This check followed {handovers} "
+            f"from your key, the last made at {last}.",
         )
-
-    def log(self) -> str:
-        if (log := self.proof["log"]) is None:
-            raise Skipped("the proof has no evidence from the log")
-        if (pinned := self.player.get("keys")) and log["key"] not in pinned:
-            raise Skipped("the checkpoint is under a key that you did not pin")
-        with about("the checkpoint"):
-            checkpoint = Checkpoint.open(log["checkpoint"], VerifierKey.parse(log["key"]))
-        if len(log["inclusion"]) != len(self.hashes):
-            raise Violation(f"{len(self.hashes)} steps have {len(log['inclusion'])} inclusion proofs")
-        for step, (leaf, place) in enumerate(zip(self.hashes, log["inclusion"], strict=True)):
-            path = [bytes.fromhex(node) for node in place["path"]]
-            with about(f"step {step} is not in the log"):
-                merkle.check_inclusion(leaf, place["index"], checkpoint.size, path, checkpoint.root)
-        return f"every step is in the log {quoted(checkpoint.origin)}, of {checkpoint.size} entries"
-
-    def my_receipt(self) -> str:
-        if not (saved := self.player.get("receipts")):
-            raise Skipped("you gave no receipt")
-        check_each(partial(check_saved, self.entries), (receipt["entry"] for receipt in saved))
-        return "what you saved is in the proof, byte for byte"
-
-    def my_seed(self) -> str:
-        if not (seeds := self.player.get("seeds")):
-            raise Skipped("you gave no seed")
-        placed = Seeds(self.history, self.player.get("seat"))
-        check_each(placed.check, seeds)
-        self.own_rounds = placed.rounds
-        if all(played.seeds is None for played in self.history.rounds if played.step in placed.rounds):
-            return "nothing contradicts your seed, but no shuffle has used it"
-        return "each of your seeds has its place in a round"
-
-    def my_cards(self) -> str:
-        if not (saw := self.player.get("saw")):
-            raise Skipped("you gave no cards")
-        if self.history.commit["reveal"] == "seed" and not self.seed:
-            raise Skipped("the cards cannot be checked until the deal ends")
-        check_each(Sightings(self.history, self.faces, self.own_rounds, self.spelling).check, saw)
-        return "the cards that you saw are the cards that were dealt"
-
-    def missing(self) -> Iterator[str]:
-        """What keeps a verdict that has not failed from being personal."""
-        saved = {receipt["entry"]["step"] for receipt in self.player.get("receipts", [])}
-        own = self.own_rounds
-        if not self.player.get("keys"):
-            yield "The operator's key, pinned from a source that you trust."
-        if not saved:
-            yield "The receipt that you saved before you gave up your seed."
-        elif own - saved:
-            yield f"The receipt of step {min(own - saved)}, which opened a round of yours."
-        if not own:
-            yield "Your client seed."
-        elif any(r.drawn and r.step not in own and r.step < max(own) for r in self.history.rounds):
-            yield "A seed of yours in every earlier round: those without one chose which cards were left."
-        if not any(map(names_a_face, self.player.get("saw", []))):
-            yield "The cards that you saw."
-        elif self.history.commit["reveal"] == "seed" and not self.seed:
-            yield "The server seed, which comes when the deal ends."
-
-
-def _report(played: PlayedRound) -> RoundReport:
-    return {
-        "step": played.step,
-        "seats": [seat["seat"] for seat in played.seats],
-        "pool": played.pool,
-        "taken_back": played.taken_back,
-        "abandoned": played.abandoned,
-    }
+    if deck := deal.describe_deck():
+        yield Note(code="deck", text=deck)
