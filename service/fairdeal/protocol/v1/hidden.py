@@ -7,6 +7,7 @@
 Each card is entered twice, so no slot opens to two cards and no card opens in two slots.
 """
 
+from functools import lru_cache
 from itertools import islice
 
 from typing_extensions import TypedDict
@@ -16,6 +17,8 @@ from fairdeal.errors import Violation
 from fairdeal.protocol.shapes import Hash, List, Number, exact
 from fairdeal.protocol.shuffle import blocks, hide_cards
 from fairdeal.tlog import merkle
+
+_SMALL_DECK = 64
 
 
 @exact
@@ -28,6 +31,8 @@ class Opening(TypedDict):
 
 
 class HiddenDeck:
+    """The slots that a server seed fills, and the tree that commits to them."""
+
     def __init__(self, server_seed: str, size: int) -> None:
         self.cards = hide_cards(size, server_seed)
         self._salts = list(islice(blocks(server_seed.encode(), b"fairdeal/v1/salt"), size))
@@ -36,6 +41,7 @@ class HiddenDeck:
             leaves[slot], leaves[size + card] = _leaves(self._salts[slot], slot, card)
         self._tree = merkle.Tree(leaves)
         self.root = self._tree.root()
+        self._span_roots: dict[range, str] = {}
 
     def open(self, position: int, slot: int) -> Opening:
         card = self.cards[slot]
@@ -48,7 +54,21 @@ class HiddenDeck:
         }
 
     def _path(self, leaf: int) -> list[str]:
-        return [node.hex() for node in merkle.prove_inclusion(self._tree.read, leaf, self._tree.size)]
+        """The inclusion proof of a leaf. Paths share most of their hashes, so each is worked out once."""
+        spans = _inclusion_spans(leaf, self._tree.size)
+        for span in spans:
+            if span not in self._span_roots:
+                self._span_roots[span] = merkle.span_root(self._tree.read, span).hex()
+        return [self._span_roots[span] for span in spans]
+
+
+def hidden_deck(server_seed: str, size: int) -> HiddenDeck:
+    """Every step and every seat's proof of a poker hand needs its deck, so recent small ones are kept."""
+    return (_recent_deck if size <= _SMALL_DECK else HiddenDeck)(server_seed, size)
+
+
+_recent_deck = lru_cache(maxsize=128)(HiddenDeck)
+_inclusion_spans = lru_cache(maxsize=512)(merkle.inclusion_spans)
 
 
 def check_opening(opening: Opening, slot: int, size: int, deck_root: bytes) -> None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from .entries import Commit, Deck, Entry, deck_size, face_of
-from .hidden import HiddenDeck, Opening
+from .hidden import HiddenDeck, Opening, hidden_deck
 from .rules import DealState, Movement
 from .stock import Shuffler, Stock, by_root, by_seed
 
@@ -72,7 +72,7 @@ class Replay:
     @cached_property
     def hidden_deck(self) -> HiddenDeck:
         assert self.server_seed is not None
-        return HiddenDeck(self.server_seed, deck_size(self.deck))
+        return hidden_deck(self.server_seed, deck_size(self.deck))
 
     def _card(self, item: int) -> int:
         assert self.server_seed is not None

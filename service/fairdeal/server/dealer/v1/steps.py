@@ -10,7 +10,7 @@ from fairdeal.games.decks import DECKS
 from fairdeal.protocol.chain import Chain
 from fairdeal.protocol.entries import MAX_ENTRY_BYTES
 from fairdeal.protocol.v1.entries import Commit, Deck, Portion, deck_size
-from fairdeal.protocol.v1.hidden import HiddenDeck
+from fairdeal.protocol.v1.hidden import hidden_deck
 from fairdeal.protocol.v1.plans import PLANS
 from fairdeal.protocol.v1.replay import Replay
 from fairdeal.protocol.v1.rules import DealState, check_deck_size
@@ -37,7 +37,7 @@ class DirectedSteps(Steps[DirectedDeal]):
             "v": cls.version,
             "reveal": reveal,
             "deck": deck,
-            "deck_root": HiddenDeck(seed, deck_size(deck)).root.hex() if reveal == "cards" else None,
+            "deck_root": hidden_deck(seed, deck_size(deck)).root.hex() if reveal == "cards" else None,
             "plan": _plan(request.get("plan", []), request.get("seats", requests.LONE_SEAT)),
         }
         commit = cast(Commit, common | terms)
