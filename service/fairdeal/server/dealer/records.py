@@ -18,7 +18,7 @@ from fairdeal.protocol.v2.replay import Replay as GameReplay
 from fairdeal.server.node import Node
 from fairdeal.server.storage import deals, log, players
 from fairdeal.server.storage.rows import DealRow
-from fairdeal.verifier.checks import Verdict
+from fairdeal.verifier.verdict import Verdict
 
 from .deal import Deal, DrawnCard, unseal
 from .log_evidence import log_evidence
