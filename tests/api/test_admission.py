@@ -65,7 +65,7 @@ def test_background_work_rests_only_while_deals_are_written(monkeypatch):
     clock, writing = Clock(), Activity()
     monkeypatch.setattr(admission, "time", clock)
     monkeypatch.setattr(limits, "time", clock)
-    lane = BackgroundLane("audit", writing, at_once=2, capacity=40)
+    lane = BackgroundLane("audit", writing, at_once=2)
 
     def seconds_for_three_reports():
         started = clock.now
@@ -89,9 +89,9 @@ def test_stuck_audit_queries_leave_everything_else_working(tmp_path, monkeypatch
         return {"items": [], "next": None}
 
     monkeypatch.setattr(queries, "deal_page", stuck)
-    with Site(tmp_path).init().app() as api, ThreadPoolExecutor(40) as pool:
+    with Site(tmp_path).init().app() as api, ThreadPoolExecutor(136) as pool:
         try:
-            calls = [pool.submit(api.send, "GET", "/v1/audit/deals", "auditor") for _ in range(40)]
+            calls = [pool.submit(api.send, "GET", "/v1/audit/deals", "auditor") for _ in range(136)]
             wait_until(lambda: sum(call.done() for call in calls) == 8 and len(running) == 2)
             deal = api.hand()
             assert api.get(f"/v1/deals/{deal['id']}")["status"] == "closed"
@@ -100,7 +100,7 @@ def test_stuck_audit_queries_leave_everything_else_working(tmp_path, monkeypatch
             assert len(running) == 2
         finally:
             finish.set()
-        assert sorted(call.result().status_code for call in calls) == [200] * 32 + [503] * 8
+        assert sorted(call.result().status_code for call in calls) == [200] * 128 + [503] * 8
 
 
 def test_a_full_worker_still_answers_healthz_and_any_origin_can_read_its_503(tmp_path):

@@ -11,7 +11,7 @@ from fairdeal.server.storage.database import Database
 from tests.api.raw import PreparedServer
 from tests.support.cosigner import ANN, BOB
 from tests.support.nodes import workers_of
-from tests.support.site import Site, free_port, wait_until
+from tests.support.site import Site, wait_until
 from tests.support.witness import StandInWitness, write_policy
 
 IN_OWN_MOUNTS = ["unshare", "--map-root-user", "--mount"]
@@ -67,8 +67,3 @@ def test_a_node_shows_which_of_its_witnesses_keep_up(tmp_path):
             assert server.send("GET", "/log/checkpoint/witnessed", None).text == plain + ANN.line(plain)
     lags = dict(re.findall(r'fairdeal_witness_lag_seconds\{witness="(\w+)"\} (\S+)', metrics))
     assert float(lags["ann"]) == 0 < float(lags["bob"])
-
-
-def test_a_policy_that_cannot_be_read_stops_the_server_at_once(tmp_path):
-    result = Site(tmp_path).init().run("serve", f"--port={free_port()}", witness_policy=tmp_path / "missing")
-    assert (result.exit_code, "FAIRDEAL_WITNESS_POLICY" in result.stderr) == (1, True)

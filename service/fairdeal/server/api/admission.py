@@ -13,17 +13,18 @@ from fairdeal.errors import Overloaded
 
 from .limits import Activity, Quota, RateLimit, RoundRobin
 
-# One account gets four fifths of this, for its writes and again for its reads.
-DEALER_REQUESTS = 160
-# More than all the lanes hold together, so it is reached only when requests hang in checking their keys.
-MAX_IN_FLIGHT = 480
+# Key holders have this many places for writes, and as many in each lane. One account gets four fifths.
+# A caller that is refused may ask again at once, so it costs less to let a long queue wait than to refuse it.
+_PLACES = 160
+# This leaves room for every lane to be full, so it is reached only when requests hang in checking their keys.
+MAX_IN_FLIGHT = 720
 MAX_PROBES = 16
 
 
 class Lane:
     """Runs `at_once` requests, of the `capacity` that it holds. One waits for at most `patience` seconds."""
 
-    def __init__(self, name: str, *, at_once: int, capacity: int, patience: float) -> None:
+    def __init__(self, name: str, *, at_once: int, patience: float, capacity: int = _PLACES) -> None:
         self.places = Quota(f"{name} requests", capacity, greed=4)
         self._name, self._patience = name, patience
         self._slots = RoundRobin(at_once)
@@ -69,8 +70,8 @@ class BackgroundLane(Lane):
 
     REST_PER_SECOND = 4
 
-    def __init__(self, name: str, writing: Activity, *, at_once: int, capacity: int) -> None:
-        super().__init__(name, at_once=at_once, capacity=capacity, patience=30)
+    def __init__(self, name: str, writing: Activity, *, at_once: int) -> None:
+        super().__init__(name, at_once=at_once, patience=30)
         self._writing = writing
         self._lock = threading.Lock()
         self._rested_at = 0.0
@@ -93,10 +94,10 @@ class Admission:
     def __init__(self, public_rate: int) -> None:
         self.in_flight = Quota("requests", MAX_IN_FLIGHT)
         self.probes = Quota("readiness probes", MAX_PROBES)
-        self.writes = Quota("writes", DEALER_REQUESTS, greed=4)
+        self.writes = Quota("writes", _PLACES, greed=4)
         self.writing = Activity()
-        self.reads = Lane("read", at_once=4, capacity=DEALER_REQUESTS, patience=5)
+        self.reads = Lane("read", at_once=4, patience=5)
         self.public = PublicLane(public_rate)
-        self.audit = BackgroundLane("audit", self.writing, at_once=2, capacity=40)
+        self.audit = BackgroundLane("audit", self.writing, at_once=2)
         # A scrape that waited behind a long report would look like a node that is down.
-        self.monitoring = BackgroundLane("monitoring", self.writing, at_once=1, capacity=10)
+        self.monitoring = BackgroundLane("monitoring", self.writing, at_once=1)
