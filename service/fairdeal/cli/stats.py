@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from fairdeal.stats.report import Report
 
 _DEFAULT_SHUFFLES = 100_000
-_MAX_SHUFFLES = 200_000_000  # the search for duplicates keeps 8 bytes of each
+_MAX_SHUFFLES = 200_000_000  # The search for duplicates keeps 8 bytes of each.
 _EXIT_CODES = {"pass": 0, "fail": 1, "too_few": 3}
 
 
@@ -94,7 +94,7 @@ def stats(
         raise click.UsageError("this needs the stats extra: in the source, pip install '.[stats]'")
     from fairdeal.stats import page
 
-    with _writing(out):  # before the run, so that a long one is not lost to a bad path
+    with _writing(out):  # This comes first, so that a long run is not lost to a bad path.
         out.mkdir(parents=True, exist_ok=True)
     report = _test_log() if from_log else _test_new(deck, copies, reveal, shuffles or _DEFAULT_SHUFFLES)
     data = json.dumps(report.as_json(), indent=2)

@@ -13,10 +13,10 @@ from fairdeal.protocol.v1.entries import Reveal
 from fairdeal.protocol.v1.hidden import HiddenDeck
 from fairdeal.protocol.v1.stock import by_root, by_seed
 
-Shuffle = Callable[[int, str, str], list[int]]  # size, server seed, client seed → card numbers
+Shuffle = Callable[[int, str, str], list[int]]  # From a size and the two seeds, it gives card numbers.
 Varied = Literal["server", "client"]
 
-_hidden_deck = lru_cache(maxsize=1)(HiddenDeck)  # a fixed server seed need be laid out only once
+_hidden_deck = lru_cache(maxsize=1)(HiddenDeck)  # A fixed server seed need be laid out only once.
 
 
 def fresh_seed() -> str:

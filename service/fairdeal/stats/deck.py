@@ -12,7 +12,7 @@ _PRESETS = {faces: name for name, faces in DECKS.items()}
 class Deck:
     name: str
     size: int
-    faces: tuple[str, ...] = ()  # by card number; only a preset's
+    faces: tuple[str, ...] = ()  # By card number. A custom deck has none.
 
 
 def describe(cards: Sequence[str], copies: int) -> Deck:

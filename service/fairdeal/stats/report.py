@@ -88,7 +88,8 @@ class Report:
             of = "" if self.source == "generated" else " of one deck, in deals that have ended"
             return f"Too few to judge: it takes at least {least:,} shuffles{of}."
         results = [result.result for section in self.sections if section.judged for result in section.results]
-        if broken := sum(section.broken for section in self.sections):
+        broken = sum(section.broken for section in self.sections)
+        if broken:
             return f"Fail: {_count(broken, 'deal')} did not hold each card once."
         if self.verdict == "fail":
             found = f"Fail: {results.count('fail')} of {_count(self.tests, 'test')} found bias"
@@ -96,7 +97,8 @@ class Report:
             found = f"Pass: no bias found in {_count(self.tests, 'test')}"
         left = results.count("too_few")
         rest = f" Not run, for too few shuffles: {_count(left, 'test')}." if left else ""
-        if unjudged := sum(section.shuffles for section in self.sections if section.verdict == "too_few"):
+        unjudged = sum(section.shuffles for section in self.sections if section.verdict == "too_few")
+        if unjudged:
             rest += f" Not judged at all: {_count(unjudged, 'shuffle')}."
         return f"{found}, judged together at 99% (a test fails below p = {format_p(self.threshold)}).{rest}"
 
@@ -179,7 +181,8 @@ def _section_json(section: Section) -> dict[str, Any]:
 
 def _result_json(result: Result) -> dict[str, Any]:
     common = {"name": result.check.name, "result": result.result}
-    if not (finding := result.finding):
+    finding = result.finding
+    if not finding:
         return common | {"reason": result.reason}
     return common | {
         "p": finding.p,

@@ -24,6 +24,8 @@ class Deck(TypedDict):
 
 @exact
 class Portion(TypedDict):
+    """So many cards for one pile, in a plan or a draw."""
+
     to: Label
     count: Number
 

@@ -23,6 +23,8 @@ _SMALL_DECK = 64
 
 @exact
 class Opening(TypedDict):
+    """The proof of which card lies at one position."""
+
     position: Number
     card: Number
     salt: Hash
@@ -72,6 +74,7 @@ _inclusion_spans = lru_cache(maxsize=512)(merkle.inclusion_spans)
 
 
 def check_opening(opening: Opening, slot: int, size: int, deck_root: bytes) -> None:
+    """Check that the committed deck has the opening's card in this slot. Raises Violation."""
     card = opening["card"]
     if card >= size:
         raise Violation(f"a deck of {size} has no card {card}")

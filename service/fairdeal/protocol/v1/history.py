@@ -16,6 +16,8 @@ from .rules import DealState, Movement
 
 
 class Summary(TypedDict):
+    """Counts over a whole deal. docs/protocol.md defines each."""
+
     drawn: int
     planned: int
     plan_undrawn: int
@@ -31,6 +33,8 @@ class Card(TypedDict):
 
 @dataclass(slots=True)
 class PlayedRound:
+    """One round as it went. `arrivals` has the positions that reached each pile, in order."""
+
     step: int
     seats: list[Seat]
     pool: int

@@ -13,7 +13,8 @@ _COMMUNITY = (("burn", 1), ("board", 3), ("burn", 1), ("board", 1), ("burn", 1),
 
 def _round_the_table(times: int, *others: str, then: Sequence[tuple[str, int]] = ()) -> Plan:
     def plan(seats: Sequence[str]) -> list[Portion]:
-        if clash := set(seats) & {*others, *(pile for pile, _ in then)}:
+        clash = set(seats) & {*others, *(pile for pile, _ in then)}
+        if clash:
             raise BrokenRule("plan_seats", f"this plan has a pile named {min(clash)!r}; rename that seat")
         portions = [*((pile, 1) for pile in [*seats, *others] * times), *then]
         return [{"to": pile, "count": count} for pile, count in portions]

@@ -1,6 +1,4 @@
-"""The deal's rules: the one place that says whether an entry is allowed.
-
-The dealer asks before it signs, and the verifier asks as it replays.
+"""The rules of a version 1 deal: the one place that says whether an entry is allowed.
 
     commit → committed ──shuffle──→ dealing ──close──→ closed
                  ↑                   │  ↺ draw, move, show
@@ -62,7 +60,7 @@ class DealState:
         return self.reveal == "seed" or self.drawn == 0
 
     def apply(self, entry: Entry) -> list[Movement]:
-        """Take the next entry, or raise BrokenRule, after which this state is not to be used."""
+        """Take the next entry, or raise Violation, after which this state is not to be used."""
         check_live(self.status)
         if entry["step"] >= MAX_STEPS and entry["type"] not in ("close", "void"):
             raise NotAllowedNow("step_limit", f"a deal has at most {MAX_STEPS} steps; close it")
@@ -97,20 +95,25 @@ class DealState:
             raise NotAllowedNow("already_shuffled", "the round is already shuffled")
 
     def check_stock(self, count: int) -> None:
+        """Check that this many cards are left to draw."""
         if count > self.remaining:
             raise NotAllowedNow(
                 "not_enough_cards", f"count asks for {count} cards, and {self.remaining} are left"
             )
 
     def check_held(self, positions: Sequence[int]) -> None:
+        """Check that each of these cards now lies in a pile."""
         check_distinct("positions", positions)
-        if stray := set(positions).difference(*self.piles.values()):
+        stray = set(positions).difference(*self.piles.values())
+        if stray:
             raise NotAllowedNow(
                 "not_in_a_pile", f"position {min(stray)} is in no pile: not drawn, or taken back"
             )
 
     def check_may_receive(self, piles: set[str]) -> None:
-        if absent := (piles & self.ever_seated) - {seat["seat"] for seat in self.seats}:
+        """A seat of an earlier round gets cards only if it has a seed in this one."""
+        absent = (piles & self.ever_seated) - {seat["seat"] for seat in self.seats}
+        if absent:
             raise NotAllowedNow(
                 "seat_not_in_round", f"{quoted(min(absent))} has no seed in this round, so gets no card"
             )
@@ -161,7 +164,8 @@ class DealState:
         self.check_dealing()
         positions = [card["position"] for card in entry["cards"]]
         self.check_held(positions)
-        if again := self.shown.intersection(positions):
+        again = self.shown.intersection(positions)
+        if again:
             raise NotAllowedNow("already_shown", f"position {min(again)} is already shown")
         self.shown.update(positions)
 
@@ -192,7 +196,8 @@ class DealState:
         if self.reveal == "cards":
             raise BrokenRule("take_back", "take_back needs reveal: seed, or players could follow a discard")
         check_distinct("take_back", piles)
-        if empty := [pile for pile in piles if pile not in self.piles]:
+        empty = [pile for pile in piles if pile not in self.piles]
+        if empty:
             raise NotAllowedNow("empty_pile", f"take_back names {quoted(empty[0])}, which holds no card")
         taken = [position for pile in piles for position in self.piles.pop(pile)]
         self.shown.difference_update(taken)
@@ -218,7 +223,8 @@ class DealState:
 
 
 def check_deck_size(deck: Deck) -> None:
-    if not 1 <= (size := deck_size(deck)) <= MAX_CARDS:
+    size = deck_size(deck)
+    if not 1 <= size <= MAX_CARDS:
         raise BrokenRule("deck_size", f"deck and copies must make 1 to {MAX_CARDS} cards, not {size}")
 
 

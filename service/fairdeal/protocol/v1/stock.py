@@ -8,14 +8,17 @@ from dataclasses import dataclass, field
 
 from fairdeal.protocol.shuffle import NO_MIX, cut_slots, mix, shuffle_cards
 
+# It takes a pool and the mix of the client seeds, and gives the pool in its new order.
 Shuffler = Callable[[Iterable[int], bytes], list[int]]
 
 
 def by_seed(server_seed: str) -> Shuffler:
+    """The shuffle of a `seed` deal, which only the holder of the server seed can follow."""
     return lambda pool, mixed: shuffle_cards(pool, server_seed, mixed)
 
 
 def by_root(deck_root: str) -> Shuffler:
+    """The shuffle of a `cards` deal's face-down slots, which anyone can follow."""
     return lambda pool, mixed: cut_slots(pool, bytes.fromhex(deck_root), mixed)
 
 

@@ -22,7 +22,7 @@ from fairdeal.server.storage import api_keys, inspection, log, witnesses
 from fairdeal.server.storage.rows import DealRow
 from fairdeal.tlog.note import Checkpoint
 from fairdeal.tlog.signing import VerifierKey
-from fairdeal.verifier.audit.log_replay import Grant, LogReplay, PendingReplay, Progress
+from fairdeal.verifier.audit.log_replay import LoggedApiKey, LogReplay, PendingReplay, Progress
 from fairdeal.verifier.audit.outside import Findings, Outside, conclude, unsigned_note
 from fairdeal.verifier.audit.scratch import LiveDeal, open_scratch
 
@@ -187,7 +187,8 @@ class _DatabaseCheck:
 
     def _check_no_other_rows(self) -> None:
         connection, head = self._connection, self._log.head
-        if (stray := inspection.stray_deal(connection)) is not None:
+        stray = inspection.stray_deal(connection)
+        if stray is not None:
             raise Violation(f"deal {quoted(stray)}: it has a row, and no entry commits it")
         due: dict[inspection.Counted, int] = {
             "entries": head.tree.size,
@@ -195,7 +196,8 @@ class _DatabaseCheck:
             "spent_hashes": self._spent,
         }
         for table, count in due.items():
-            if (found := inspection.count(connection, table)) != count:
+            found = inspection.count(connection, table)
+            if found != count:
                 raise Violation(f"the table {table} has {found} rows, and the log accounts for {count}")
 
     def _check_keys(self) -> None:
@@ -207,8 +209,8 @@ class _DatabaseCheck:
         )
         _compare_tables(
             "API key",
-            [(row.id, Grant(row.hash, row.account, row.role, row.revoked)) for row in stored_api_keys],
-            dict(self._log.grants),
+            [(row.id, LoggedApiKey(row.hash, row.account, row.role, row.revoked)) for row in stored_api_keys],
+            dict(self._log.api_keys),
         )
 
 

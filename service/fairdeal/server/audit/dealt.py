@@ -13,7 +13,7 @@ from fairdeal.server.storage import deals
 class FirstShuffle(NamedTuple):
     deck: Deck
     reveal: Reveal
-    order: list[int]  # card numbers, top first
+    order: list[int]  # Card numbers, top first.
 
 
 def first_shuffles(node: Node) -> Iterator[FirstShuffle]:

@@ -1,11 +1,12 @@
 """The log as C2SP publishes it: tiles, entry bundles, and the keys that have signed it."""
 
-from typing import Any, Literal
+from typing import Literal
 
-import orjson
 from sqlalchemy import Connection
 from typing_extensions import TypedDict
 
+from fairdeal.protocol.receipt import EventReceipt
+from fairdeal.server.dealer.rotations import key_events
 from fairdeal.server.storage import log
 from fairdeal.tlog.tiles import Tile, join_bundle
 
@@ -15,7 +16,7 @@ class PublishedKey(TypedDict):
 
     key: str
     status: Literal["active", "retired"]
-    receipt: dict[str, Any]
+    receipt: EventReceipt
 
 
 class PublishedKeys(TypedDict):
@@ -33,14 +34,8 @@ def tile_bytes(connection: Connection, tile: Tile) -> bytes:
 def published_keys(connection: Connection) -> PublishedKeys:
     """Newest first."""
     rows = log.keys(connection)
-    texts = {row.id: row.key for row in rows}
-    keys: list[PublishedKey] = []
-    for row in reversed(rows):
-        (event,) = log.entries_in(connection, range(row.event, row.event + 1))
-        receipt = {
-            "entry": orjson.loads(event.body),
-            "key": texts[event.key_id],
-            "signature": event.signature.hex(),
-        }
-        keys.append({"key": row.key, "status": "retired" if keys else "active", "receipt": receipt})
+    keys: list[PublishedKey] = [
+        {"key": key, "status": "active" if key == rows[-1].key else "retired", "receipt": receipt}
+        for key, receipt in reversed(key_events(connection, rows).items())
+    ]
     return {"origin": rows[-1].key.partition("+")[0], "keys": keys}

@@ -33,6 +33,8 @@ def no_such_deal() -> Refusal:
 
 
 class StoredDeal:
+    """A deal's row and receipts. Its methods replay them only as far as they need to."""
+
     def __init__(self, node: Node, row: DealRow) -> None:
         self._node, self.row = node, row
         # The deal may have moved on since its row was read.

@@ -32,6 +32,7 @@ def by_id(connection: Connection, ids: Collection[str]) -> dict[str, DealRow]:
 
 
 def live(connection: Connection, expired_by: int | None = None, limit: int | None = None) -> list[DealRow]:
+    """The deals that have not ended, soonest to expire first."""
     query = _ALL.where(_deals.state.is_not(None)).order_by(_deals.expires).limit(limit)
     if expired_by is not None:
         query = query.where(_deals.expires <= expired_by)
@@ -45,10 +46,12 @@ def after(connection: Connection, idx: int | None, limit: int = 500) -> list[Dea
 
 
 def last_number(connection: Connection, account: str, table: str) -> int:
+    """The number of an account's latest deal at a table, or 0."""
     return connection.scalar(_LAST_NUMBER, {"account": account, "table": table}) or 0
 
 
 def spent_among(connection: Connection, deal: int | None, hashes: list[str]) -> set[str]:
+    """Those of these seed hashes that the deal's earlier rounds have used."""
     return set(connection.scalars(_SPENT, {"deal": deal, "hashes": hashes}).all())
 
 

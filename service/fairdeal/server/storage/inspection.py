@@ -18,7 +18,8 @@ Counted = Literal["entries", "deals", "spent_hashes"]
 
 def tolerate_bad_text(connection: Connection) -> None:
     """Text that is not UTF-8 then reads as a wrong value in a known row, not as a failed query."""
-    if isinstance(driver := connection.connection.driver_connection, sqlite3.Connection):
+    driver = connection.connection.driver_connection
+    if isinstance(driver, sqlite3.Connection):
         driver.text_factory = lambda data: data.decode(errors="surrogateescape")
 
 

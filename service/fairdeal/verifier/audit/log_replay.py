@@ -50,7 +50,7 @@ class CheckSummary(NamedTuple):
     marked: bool = False  # Whether the log was compared with this machine's high-water mark.
 
 
-class Grant(NamedTuple):
+class LoggedApiKey(NamedTuple):
     """An API key, as its events tell of it."""
 
     hash: str
@@ -77,7 +77,7 @@ class LogReplay:
         self.trees: dict[int, Checkpoint] = {}
         self.head = Head()
         self.keys: list[KeyRow] = []
-        self.grants: dict[str, Grant] = {}
+        self.api_keys: dict[str, LoggedApiKey] = {}
         self._ended: list[PendingReplay] = []
         self._checkpoints = self._covered = self._unopened = 0
 
@@ -182,7 +182,8 @@ class LogReplay:
             raise Violation(f"the id of deal {deal} was used before")
         if not scratch.is_first_use(bytes.fromhex(commit["server_seed_hash"])):
             raise Violation(f"the server seed of deal {deal} was used before")
-        if table and (due := scratch.next_number(commit["by"], table)) != commit["number"]:
+        due = scratch.next_number(commit["by"], table) if table else None
+        if table and due != commit["number"]:
             raise Violation(
                 f"deal {deal} is number {commit['number']} at {quoted(table)}, where {due} is due"
             )
@@ -193,17 +194,19 @@ class LogReplay:
             case "key_created" | "key_rotated" | "recovered":
                 self._change_key(event)
             case "api_key_created":
-                if (key_id := _subject_field(event, "id")) in self.grants:
+                key_id = _subject_field(event, "id")
+                if key_id in self.api_keys:
                     raise Violation(f"the API key {quoted(key_id)} was made before")
                 key_hash, account, role = (
                     _subject_field(event, name) for name in ("hash", "account", "role")
                 )
-                self.grants[key_id] = Grant(key_hash, account, role, None)
+                self.api_keys[key_id] = LoggedApiKey(key_hash, account, role, None)
             case "api_key_revoked":
-                grant = self.grants.get(key_id := _subject_field(event, "id"))
-                if grant is None or grant.revoked is not None:
+                key_id = _subject_field(event, "id")
+                api_key = self.api_keys.get(key_id)
+                if api_key is None or api_key.revoked is not None:
                     raise Violation(f"the API key {quoted(key_id)} was not active")
-                self.grants[key_id] = grant._replace(revoked=time)
+                self.api_keys[key_id] = api_key._replace(revoked=time)
 
     def _change_key(self, event: Event) -> None:
         head, key, lost = self.head, VerifierKey.parse(_subject_field(event, "key")), None
@@ -250,7 +253,8 @@ def _first_key(entry: AnyEntry | Event) -> VerifierKey:
 
 
 def _subject_field(event: Event, name: str) -> str:
-    if not isinstance(value := event["subject"].get(name), str):
+    value = event["subject"].get(name)
+    if not isinstance(value, str):
         raise Violation(f"its subject has no {name}")
     return value
 

@@ -38,6 +38,7 @@ class Scratch:
         self._run = connection.execute
 
     def is_first_use(self, value: bytes) -> bool:
+        """Remember a deal's id or a seed's hash, and say whether it is new."""
         return self._run("INSERT OR IGNORE INTO used (value) VALUES (?)", (value,)).rowcount == 1
 
     def next_number(self, account: str, table: str) -> int:
@@ -81,7 +82,7 @@ def _live_deal(
 @contextmanager
 def open_scratch() -> Iterator[Scratch]:
     try:
-        with closing(sqlite3.connect("")) as connection:  # a file with no name, gone when it closes
+        with closing(sqlite3.connect("")) as connection:  # A file with no name, gone when it closes.
             connection.executescript(_SCHEMA)
             yield Scratch(connection)
     except sqlite3.Error as error:
