@@ -1,7 +1,7 @@
-"""`make bench`. docs/performance.md has the method and the figures. Needs Linux and wrk."""
+"""`make bench`. docs/performance.md has the method and the figures. It needs Linux, wrk and Node."""
 
 import tempfile
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import click
@@ -9,32 +9,68 @@ import click
 from tests.support.postgres import Cluster
 from tests.support.site import Site
 
-from . import dealing, scale
+from . import dealing, dealing_report, memory, scale
 
-DATABASES, PARTS = ["sqlite", "postgres"], ["dealing", "scale"]
+DATABASES = {"sqlite": "SQLite", "postgres": "PostgreSQL"}
+PARTS = ["dealing", "memory", "scale"]
+CASES = [*dealing.CASES, dealing.SHOE]
+
+
+@contextmanager
+def sites_on(database):
+    """A function that makes a new site. All of them go at the end of the block."""
+    with ExitStack() as stack:
+        cluster = _roomy_cluster(stack) if database == "postgres" else None
+
+        def new_site():
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="fairdeal-bench-")))
+            return Site(folder, cluster.new_database() if cluster else None)
+
+        yield new_site
+
+
+def _roomy_cluster(stack):
+    """Seven servers keep their connections open side by side, which is more than the default allows."""
+    cluster = stack.enter_context(Cluster())
+    cluster.sql("ALTER SYSTEM SET max_connections = 400")
+    cluster.stop()
+    cluster.start()
+    return cluster
 
 
 @click.command(context_settings={"show_default": True})
-@click.option("--database", "databases", type=click.Choice(DATABASES), multiple=True, default=DATABASES)
+@click.option("--database", "databases", type=click.Choice(DATABASES), multiple=True, default=[*DATABASES])
 @click.option("--part", "parts", type=click.Choice(PARTS), multiple=True, default=PARTS)
-@click.option("--seconds", default=5, help="The length of one run of one case.")
-@click.option("--runs", default=5, help="Runs of each case; the median is given.")
-@click.option("--entries", default=1_000_000, help="The larger log's size; the smaller has a tenth.")
-def main(databases, parts, seconds, runs, entries):
+@click.option(
+    "--case", "cases", type=click.Choice(CASES), multiple=True, help="Run only these dealing cases."
+)
+@click.option("--seconds", type=click.IntRange(1), default=5, help="The length of one run of one case.")
+@click.option("--runs", type=click.IntRange(1), default=5, help="Runs of each case; the median is given.")
+@click.option("--hands", type=click.IntRange(1), default=100_000, help="Hands over which memory is watched.")
+@click.option("--entries", type=click.IntRange(4000), default=1_000_000, help="The larger log's size.")
+@click.option("--check/--no-check", default=True, help="Also time `audit check` on the two logs.")
+def main(databases, parts, cases, seconds, runs, hands, entries, check):
+    """Print the figures as Markdown tables. Progress goes to standard error."""
+    if cases:
+        parts = ["dealing"]
+    if "dealing" in parts:
+        print("## Dealing\n")
+        results = {}
+        for database in databases:
+            with sites_on(database) as new_site:
+                measured = dealing.measure(new_site, cases or CASES, seconds, runs)
+            dealing_report.print_cases(DATABASES[database], measured)
+            results[DATABASES[database]] = measured
+        dealing_report.print_comparisons(results)
     for database in databases:
-        with ExitStack() as stack:
-            cluster = stack.enter_context(Cluster()) if database == "postgres" else None
-
-            def new_site(cluster=cluster, stack=stack):
-                folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="fairdeal-bench-")))
-                return Site(folder, cluster and cluster.new_database())
-
-            if "dealing" in parts:
-                print(f"## Dealing, on {database}\n")
-                dealing.measure(new_site, seconds, runs)
-            if "scale" in parts:
-                print(f"## Scale, on {database}\n")
-                scale.measure(new_site, seconds, runs, entries)
+        if "memory" in parts:
+            print(f"## Memory, on {DATABASES[database]}\n")
+            with sites_on(database) as new_site:
+                memory.measure(new_site, hands)
+        if "scale" in parts:
+            print(f"## A long log, on {DATABASES[database]}\n")
+            with sites_on(database) as new_site:
+                scale.measure(new_site, seconds, runs, entries, check)
 
 
 main()

@@ -1,55 +1,110 @@
-"""What dealing costs, against the baseline."""
+"""What dealing costs: the cases, and running them in turn on one kind of database."""
 
 import statistics
 import time
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from tests.support.api import seated
+from tests.support.site import wait_until
+from tests.support.witness import OutsideWitness, write_policy
 
-from . import load
-from .report import Table
+from . import hands, head_lock, load
+from .load import NodeTables, Wrk
+from .servers import RELEASE, WORKERS, Baseline, Release, bytes_stored, sql, worker_megabytes
 
-SHOES, ROUNDS = 100, 80
-
-
-def measure(new_site, seconds, runs):
-    with (
-        new_site().init().serve(load.WORKERS) as server,
-        load.Baseline(new_site(), load.WORKERS, {}) as baseline,
-    ):
-        cases = {
-            "baseline, 32 connections": (baseline, load.INSERT, 32),
-            "simple hands, 32 connections": (server, load.SIMPLE, 32),
-            "hold'em, 32 connections": (server, load.HOLDEM, 32),
-            "hold'em and six seat proofs": (server, load.HOLDEM_WITH_PROOFS, 32),
-            "batches of 100, 8 connections": (server, load.BATCHED, 8),
-            "baseline, 1 connection": (baseline, load.INSERT, 1),
-            "simple hands, 1 connection": (server, load.SIMPLE, 1),
-        }
-        results = load.interleave(cases, seconds, runs)
-        memory = load.worker_megabytes(server), load.worker_megabytes(baseline)
-        first, last = _draws_from_shoes(server)
-
-    with Table("case", "requests/s", "hands/s", "p50 ms", "p99 ms", "errors", "hands checked") as table:
-        for name, figures in results.items():
-            table.row(name, *figures)
-    plain, simple, holdem, proofs, batched, plain_alone, simple_alone = results.values()
-    with Table("ratio", "measured") as table:
-        table.row("simple hands' requests a second, to the baseline's", simple.requests / plain.requests)
-        table.row("their p99, to the baseline's", simple.p99 / plain.p99)
-        table.row("batched hands a second, to unbatched", batched.hands / simple.hands)
-        table.row("p50 on one connection, to the baseline's", simple_alone.p50 / plain_alone.p50)
-        table.row("cost of a hold'em request, to a simple hand's", simple.requests / holdem.requests)
-        table.row("the same, counting six seat proofs", simple.requests / proofs.requests)
-        table.row(f"last draw of an {ROUNDS}-round shoe, to the first", last / first)
-        table.row("MB in the largest worker", memory[0])
-        table.row("MB in the baseline's", memory[1])
+SHOES, ROUNDS = 50, 80
 
 
-def _draws_from_shoes(server):
-    """Median seconds for one card from a fresh eight-deck shoe, and for the 400th, in round 80."""
+class Case(NamedTuple):
+    """Cases that name one server share it. Each kind of hand has its own, so its bytes can be counted."""
+
+    title: str
+    server: str
+    client: Wrk | NodeTables
+
+
+# Cases that are compared stand next to each other, so that they meet the machine in the same state.
+CASES = {
+    "batches": Case("keyed batches of 16, 4 connections", "batches", Wrk(hands.SIMPLE, 4, batch_size=16)),
+    "baseline": Case("baseline, 32 connections", "baseline", Wrk(hands.INSERT, 32)),
+    "blackjack": Case("refereed blackjack, 32 connections", "blackjack", Wrk(hands.BLACKJACK, 32)),
+    "simple": Case("simple hands, 32 connections", "simple", Wrk(hands.SIMPLE, 32)),
+    "witness": Case("the same, with a live witness", "witnessed", Wrk(hands.SIMPLE, 32)),
+    "node": Case("200 tables through the Node client", "batches", NodeTables(200, gather=False)),
+    "gathering": Case("the same, with gathering", "batches", NodeTables(200, gather=True)),
+    "holdem": Case(
+        "hold'em and six seat proofs, 32 connections", "hold'em", Wrk(hands.HOLDEM_WITH_PROOFS, 32)
+    ),
+    "release": Case(f"the same, on release {RELEASE}", "release", Wrk(hands.HOLDEM_WITH_PROOFS, 32)),
+    "lone-baseline": Case("baseline, 1 connection", "baseline", Wrk(hands.INSERT, 1)),
+    "lone": Case("simple hands, 1 connection", "simple", Wrk(hands.SIMPLE, 1)),
+}
+SHOE = "shoe"  # It times single draws, and is no load.
+HEAD_LOCK_CASES = {"simple": "one write a request", "batches": "batches of 16", "gathering": "gathering"}
+
+
+@dataclass
+class Results:
+    """`figures` and `head_lock` are by case. `megabytes` and `bytes_a_hand` are by server."""
+
+    figures: dict = field(default_factory=dict)
+    head_lock: dict = field(default_factory=dict)
+    megabytes: dict = field(default_factory=dict)
+    bytes_a_hand: dict = field(default_factory=dict)
+    worn_shoe_to_fresh: float | None = None
+
+
+def measure(new_site, names, seconds, runs):
+    chosen, results = {name: case for name, case in CASES.items() if name in names}, Results()
+    with ExitStack() as stack:
+        needed = dict.fromkeys(case.server for case in chosen.values())
+        servers = {kind: _start(kind, new_site(), stack) for kind in needed}
+        empty = {k: bytes_stored(servers[k].site) for k in ("simple", "blackjack", "hold'em") if k in servers}
+        cases = {name: (case.client, servers[case.server]) for name, case in chosen.items()}
+
+        results.figures = load.interleave(cases, seconds, runs)
+        results.head_lock = {n: head_lock.measure(*cases[n], seconds) for n in HEAD_LOCK_CASES if n in cases}
+        results.megabytes = {kind: worker_megabytes(server) for kind, server in servers.items()}
+        results.bytes_a_hand = {kind: _bytes_a_hand(servers[kind].site, size) for kind, size in empty.items()}
+        if "witnessed" in servers:
+            _check_witnessed(servers["witnessed"])
+    if SHOE in names:
+        with new_site().init().serve(WORKERS) as server:
+            results.worn_shoe_to_fresh = _worn_shoe_to_fresh(server)
+    return results
+
+
+def _start(kind, site, stack):
+    if kind == "baseline":
+        return stack.enter_context(Baseline(site, WORKERS, {}))
+    if kind == "release":
+        return stack.enter_context(Release(site, WORKERS, {}))
+    site.init()
+    if kind == "witnessed":
+        witness = stack.enter_context(OutsideWitness(site.folder / "witness", site.verifier_key))
+        site.settings["witness_policy"] = write_policy(site.folder / "policy", [witness])
+    return stack.enter_context(site.serve(WORKERS))
+
+
+def _bytes_a_hand(site, when_empty):
+    """Each run leaves some hands unfinished. They count for as many entries as they have."""
+    ((entries_a_hand,),) = sql(site, "SELECT avg(step + 1) FROM deals WHERE status = 'closed'")
+    return (bytes_stored(site) - when_empty) / load.log_size(site) * float(entries_a_hand or "nan")
+
+
+def _check_witnessed(server):
+    """A witness that was never reached would cost nothing."""
+    deal = server.hand()
+    wait_until(lambda: server.proof(deal)["log"]["checkpoint"].count("\n— ") > 1)
+
+
+def _worn_shoe_to_fresh(server):
+    """The time to draw the 400th card of an eight-deck shoe, in round 80, over that for the first card."""
 
     def shoe(rounds):
-        # Six seats, and a new player at one of them in each round.
+        # There are six seats, and each round has a new player at one of them.
         seeds, seats = seated(*(f"seat-{n}" for n in range(6)))
         path, writes = f"/v1/deals/{server.create(copies=8, seats=seats)['id']}", []
         for number in range(1, rounds):
@@ -62,10 +117,12 @@ def _draws_from_shoes(server):
         assert {response["status"] for response in responses} == {200}
         return path
 
-    def draw(path):
+    def seconds_to_draw(path):
         started = time.perf_counter()
         server.post(f"{path}/draw", moves=[{"to": "dealer", "count": 1}])
         return time.perf_counter() - started
 
     pairs = [(shoe(1), shoe(ROUNDS)) for _ in range(SHOES)]
-    return map(statistics.median, zip(*[(draw(fresh), draw(worn)) for fresh, worn in pairs], strict=True))
+    timings = [(seconds_to_draw(fresh), seconds_to_draw(worn)) for fresh, worn in pairs]
+    fresh, worn = map(statistics.median, zip(*timings, strict=True))
+    return worn / fresh

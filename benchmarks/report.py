@@ -2,18 +2,28 @@
 
 
 class Table:
+    """Prints each row as it comes. A table with no rows prints nothing."""
+
     def __init__(self, *columns):
-        self.row(*columns)
-        print("|---" + "|--:" * (len(columns) - 1) + "|")
+        self._columns, self._has_rows = columns, False
 
     def __enter__(self):
         return self
 
     def __exit__(self, *_):
-        print()
+        if self._has_rows:
+            print(flush=True)
 
     def row(self, *cells):
-        print("|", " | ".join(map(_text, cells)), "|", flush=True)
+        if not self._has_rows:
+            _print_row(self._columns)
+            print("|---" + "|--:" * (len(self._columns) - 1) + "|")
+            self._has_rows = True
+        _print_row(cells)
+
+
+def _print_row(cells):
+    print("|", " | ".join(map(_text, cells)), "|", flush=True)
 
 
 def _text(cell):

@@ -1,4 +1,4 @@
-"""What a long log costs: dealing, memory, queries, proofs and `audit check`, at two sizes."""
+"""What a long log costs: dealing, queries, proofs and `audit check`, at two sizes."""
 
 import os
 import random
@@ -12,45 +12,32 @@ from pathlib import Path
 from fairdeal import clock
 from tests.support.api import TWO_CARDS
 
-from . import load
+from . import hands, load
+from .load import log_size
 from .report import Table
+from .servers import WORKERS
 
 SAMPLES = 60
 
 
-def measure(new_site, seconds, runs, entries):
-    small, large, empty = (new_site().init().serve(load.WORKERS, public_rate=10**6) for _ in range(3))
+def measure(new_site, seconds, runs, entries, check):
+    small, large, empty = (new_site().init().serve(WORKERS, public_rate=10**6) for _ in range(3))
     with small, large, empty:
-        _memory(large, entries // 10, seconds)
         _fill(small, entries // 10)
         _fill(large, entries)
         _queries(small, large)
+        _dealing(empty, large, seconds, runs)
+    if check:
         _checks(small.site, large.site)
-        cases = {"empty": (empty, load.SIMPLE, 32), "full": (large, load.SIMPLE, 32)}
-        results = load.interleave(cases, seconds, runs)
+
+
+def _dealing(empty, full, seconds, runs):
+    client = load.Wrk(hands.SIMPLE, 32)
+    results = load.interleave({"empty": (client, empty), "full": (client, full)}, seconds, runs)
     with Table("simple hands", "requests/s", "p99 ms", "errors", "ratio") as table:
         for name, figures in results.items():
             ratio = figures.requests / results["empty"].requests
             table.row(f"starting {name}", figures.requests, figures.p99, figures.errors, ratio)
-
-
-def _memory(server, hands, seconds):
-    with Table("simple hands dealt", "MB in the largest worker") as table:
-        dealt = 0
-        while dealt < hands:
-            dealt += load.drive(server, load.SIMPLE, 32, 2 * seconds).counted
-            table.row(dealt, load.worker_megabytes(server))
-    print(f"Bytes stored for each of those hands: {_bytes_stored(server.site) // dealt}\n")
-
-
-def _bytes_stored(site):
-    if site.settings["database_url"]:
-        return site.sql("SELECT pg_database_size(current_database())")[0][0]
-    return site.sql("PRAGMA page_count")[0][0] * site.sql("PRAGMA page_size")[0][0]
-
-
-def _size(site):
-    return site.sql("SELECT size FROM head")[0][0]
 
 
 def _fill(server, entries):
@@ -63,12 +50,13 @@ def _fill(server, entries):
         made = server.batch([("/v1/deals", {"plan": TWO_CARDS, **each}) for each in terms], role)
         paths = [f"/v1/deals/{response['body']['id']}" for response in made]
         voids = [(f"{path}/void", {"reason": "misdeal"}) for path in paths[:2]]
-        server.batch(voids + [(f"{path}/shuffle", load.SIMPLE[1][1]) for path in paths[2:]], role)
+        server.batch(voids + [(f"{path}/shuffle", hands.SHUFFLE_AND_CLOSE) for path in paths[2:]], role)
 
+    deals = entries * 100 // (98 * 4 + 2 * 2)  # A hand has four entries, and a void deal two.
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(hundred, range(0, (entries - _size(server.site)) * 100 // 396, 100)))
+        list(pool.map(hundred, range(0, deals, 100)))
     if server.site.settings["database_url"]:
-        server.site.sql("ANALYZE")  # as autovacuum soon would
+        server.site.sql("ANALYZE")  # Autovacuum would soon do this.
 
 
 def _queries(*servers):
@@ -90,7 +78,7 @@ def _queries(*servers):
         server.get(path, "auditor")
         return time.perf_counter() - started
 
-    with Table("ms, median", *(f"{_size(server.site):,} entries" for server in servers), "ratio") as table:
+    with Table("ms, median", *(f"{log_size(server.site):,} entries" for server in servers), "ratio") as table:
         for path in [*paths, "/v1/deals/{id}/proof"]:
             timings = [
                 [seconds(server, path, deal) for server, deal in zip(servers, deals, strict=True)]
@@ -112,7 +100,7 @@ def _checks(*sites):
             if check.returncode:
                 raise SystemExit("audit check failed")
             took = time.perf_counter() - started
-            table.row(_size(site), took, 1e6 * took / _size(site), peak)
+            table.row(log_size(site), took, 1e6 * took / log_size(site), peak)
 
 
 def _peak_megabytes(pid):

@@ -28,7 +28,8 @@ export type Seat = { seat: string; seed_hash?: string | null } | { seat: string;
 export type Portion = { to: string; count: number };
 export type Plan =
   "holdem" | "omaha" | "stud" | "draw5" | "blackjack" | "baccarat" | "bridge" | readonly Portion[];
-export type GameName = "blackjack" | "baccarat" | "video_poker" | "hilo";
+/** Or any game that a newer service referees. */
+export type GameName = "blackjack" | "baccarat" | "video_poker" | "hilo" | (string & {});
 
 interface Terms {
   copies?: number;

@@ -1,0 +1,54 @@
+"""The share of time for which the log's head is locked, sampled from outside the server.
+
+Every write to one log takes its turn at that lock. So the rate of writes, divided by the share, is what one
+log could take if there were enough nodes to keep the lock always held, and each held it as long as here.
+"""
+
+import fcntl
+import os
+import random
+import statistics
+import struct
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import psycopg
+
+_MEAN_PAUSE = 0.005  # Seconds. The pauses are random, so that samples do not keep step with the commits.
+
+# SQLite's writer holds this byte of the -shm file, from the start of its transaction until it has committed.
+_WRITE_LOCK_BYTE = 120
+_FLOCK = struct.Struct("hhqqi4x")  # Linux's `struct flock`: type, whence, start, length and process id.
+
+# A transaction has this lock on the table while it holds the head's row, or waits behind one that does.
+_HEAD_IS_LOCKED = (
+    "SELECT count(*) > 0 FROM pg_locks WHERE relation = 'head'::regclass AND mode = 'RowShareLock'"
+)
+
+
+def measure(client, server, seconds):
+    """Drive the server once. Gives the share of samples that found the head locked, and writes a second."""
+    probe = _postgres_probe if server.site.settings["database_url"] else _sqlite_probe
+    with probe(server.site) as is_locked, ThreadPoolExecutor(1) as pool:
+        driving = pool.submit(client.drive, server, seconds)
+        while not (is_locked() or driving.done()):
+            time.sleep(_MEAN_PAUSE)
+        samples, end = [], time.monotonic() + seconds
+        while time.monotonic() < end:
+            time.sleep(random.expovariate(1 / _MEAN_PAUSE))
+            samples.append(is_locked())
+        return float(statistics.mean(samples)), driving.result().writes
+
+
+@contextmanager
+def _sqlite_probe(site):
+    question = _FLOCK.pack(fcntl.F_WRLCK, os.SEEK_SET, _WRITE_LOCK_BYTE, 1, 0)
+    with (site.settings["data_dir"] / "fairdeal.db-shm").open("rb") as shared_memory:
+        yield lambda: _FLOCK.unpack(fcntl.fcntl(shared_memory, fcntl.F_GETLK, question))[0] != fcntl.F_UNLCK
+
+
+@contextmanager
+def _postgres_probe(site):
+    with psycopg.connect(site.settings["database_url"], autocommit=True) as connection:
+        yield lambda: connection.execute(_HEAD_IS_LOCKED).fetchone()[0]

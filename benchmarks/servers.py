@@ -1,0 +1,72 @@
+"""The servers that are measured, and what can be read of them from outside."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from sqlalchemy import text
+
+from tests.support.site import Server
+
+from .baseline import connect
+
+WORKERS = 2
+RELEASE = "9500b09"
+
+
+class Baseline(Server):
+    """The yardstick in baseline.py."""
+
+    def start(self):
+        url = self.site.settings["database_url"] or f"sqlite:///{self.site.folder / 'baseline.db'}"
+        command = [sys.executable, "-m", "benchmarks.baseline", url, str(self.port), str(self.workers)]
+        with self.log.open("ab") as log:
+            self.process = subprocess.Popen(command, stdout=log, stderr=log, start_new_session=True)
+
+
+class Release(Server):
+    """An earlier release, taken from this repository's history. It sets its site up itself."""
+
+    def start(self):
+        code, repository = self.site.folder / "release", Path(__file__).parents[1]
+        code.mkdir()
+        archive = subprocess.check_output(
+            ["git", "archive", RELEASE, "service", "migrations"], cwd=repository
+        )
+        subprocess.run(["tar", "-x"], input=archive, cwd=code, check=True)
+        variables = {"PYTHONPATH": str(code / "service")}
+        environment = os.environ | self.site.variables() | variables
+        printed = subprocess.check_output(
+            [sys.executable, "-m", "fairdeal", "init"], env=environment, text=True
+        )
+        self.site.keys = {"dealer": re.search(r"^ +dealer +(\S+)", printed, re.MULTILINE)[1]}
+        super().start(**variables)
+
+
+def database_url(site):
+    return site.settings["database_url"] or f"sqlite:///{site.settings['data_dir'] / 'fairdeal.db'}"
+
+
+def sql(site, statement, **parameters):
+    """Query a site's database directly, whichever release made it."""
+    engine = connect(database_url(site))
+    try:
+        with engine.connect() as connection:
+            return connection.execute(text(statement), parameters).all()
+    finally:
+        engine.dispose()
+
+
+def bytes_stored(site):
+    """The size of its database, with every index and without the write-ahead log."""
+    if site.settings["database_url"]:
+        return sql(site, "SELECT pg_database_size(current_database())")[0][0]
+    return sql(site, "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")[0][0]
+
+
+def worker_megabytes(server):
+    """The resident size of its largest worker."""
+    sizes = subprocess.check_output(["ps", "-o", "rss=", "--ppid", str(server.process.pid)], text=True)
+    return max(map(int, sizes.split())) / 1024
