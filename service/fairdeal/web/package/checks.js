@@ -9,8 +9,10 @@ import { Failure, Slip, demand } from "./errors.js";
 import { openingHolds, rootOfDeck } from "./hidden.js";
 import { treeIncludes } from "./merkle.js";
 import { openCheckpoint, parseKey } from "./note.js";
+import { GAME_PROOF_FORMAT } from "./proof.js";
 import { replay } from "./replay.js";
 import { hideCards } from "./shuffle.js";
+import { GameDeal } from "./v2/deal.js";
 import { counted, quote } from "./words.js";
 
 const LARGEST_ENTRY = 65535;
@@ -36,9 +38,9 @@ export async function checkSignatures({ steps }) {
   return passed(`${counted(steps.length, "receipt")}, each with a signature that holds.`);
 }
 
-export async function checkKey({ steps, evidence }) {
+export async function checkKey({ steps, evidence, trusted }) {
   if (evidence.keys.length === 0) return skipped("No key was pinned, so anyone could have signed this.");
-  const stranger = steps.find(({ key }) => !evidence.keys.includes(key));
+  const stranger = steps.find(({ key }) => !trusted.has(key));
   if (stranger === undefined) return passed("Every receipt is signed by a key that you pinned.");
   for (const key of evidence.keys) {
     if ((await parseKey(key)) === null) {
@@ -61,11 +63,11 @@ export function checkChain({ steps }) {
 }
 
 export function checkRules(inquiry) {
-  inquiry.deal = new Deal();
-  for (const { entry, bytes } of inquiry.steps) {
+  inquiry.deal = inquiry.proof.format === GAME_PROOF_FORMAT ? new GameDeal() : new Deal();
+  for (const { entry, key, bytes } of inquiry.steps) {
     try {
       demand(bytes.length <= LARGEST_ENTRY, `it is over ${counted(LARGEST_ENTRY, "byte")}`);
-      inquiry.deal.apply(entry);
+      inquiry.deal.apply(entry, key);
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       throw new Failure(`Step ${entry.step} (${entry.type}) is not allowed: ${error.message}.`);
@@ -160,9 +162,9 @@ async function openCards({ proof, deal, faces }, slots) {
   }
 }
 
-export async function checkLog({ proof: { log }, steps, evidence }) {
+export async function checkLog({ proof: { log }, steps, evidence, trusted }) {
   if (log === null) return skipped("The proof has no evidence from the log.");
-  if (evidence.keys.length > 0 && !evidence.keys.includes(log.key)) {
+  if (evidence.keys.length > 0 && !trusted.has(log.key)) {
     return skipped("The log's checkpoint is under a key that you did not pin.");
   }
   const key = await parseKey(log.key);

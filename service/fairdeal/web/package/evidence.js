@@ -1,4 +1,4 @@
-// What a player brings: {"keys", "receipts", "seeds", "seat", "saw"}, each optional.
+// What a player brings: {"keys", "receipts", "seeds", "seat", "saw", "decisions"}, each optional.
 
 import { readJson } from "./json.js";
 import { receiptShape } from "./proof.js";
@@ -13,6 +13,7 @@ const evidenceShape = exactly({
   seeds: listOf(anyString),
   seat: orNull(anyString),
   saw: listOf(exactly({ pile: anyString, faces: listOf(seenFaceOrGroup), round: wholeNumber })),
+  decisions: listOf(anyString),
 });
 
 /** The receipts in a receipt, a list, an API reply, a batch's reply or a proof. */
@@ -26,12 +27,16 @@ export function receiptsIn(value) {
 export function readEvidence(input) {
   const given = readJson(input ?? {});
   anyObject(given, "player");
-  const stated = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null));
+  // A saved player is evidence too, and its secrets are no business of the verifier's.
+  const stated = Object.fromEntries(
+    Object.entries(given).filter(([name, value]) => value !== null && name !== "private"),
+  );
   const evidence = {
     keys: [],
     seeds: [],
     seat: null,
     saw: [],
+    decisions: [],
     ...stated,
     receipts: receiptsIn(stated.receipts ?? []),
   };

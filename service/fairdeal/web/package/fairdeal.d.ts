@@ -7,6 +7,13 @@ export interface Receipt {
   signature: string;
 }
 
+/** A change of the log's key, signed by the key before it. The next key is `entry.subject.key`. */
+export interface Rotation {
+  entry: { type: "event"; event: string; time: string; subject: Record<string, unknown> };
+  key: string;
+  signature: string;
+}
+
 /** Faces in the order seen. `null` is a card seen face down; a nested list is cards seen at once, in any order. */
 export type SeenFaces = readonly (string | null | readonly (string | null)[])[];
 
@@ -27,6 +34,8 @@ export interface Evidence {
   seeds?: readonly string[];
   seat?: string | null;
   saw?: readonly Sighting[];
+  /** In a refereed game: the seat's choices, in order. */
+  decisions?: readonly string[];
 }
 
 export interface Check {
@@ -36,15 +45,20 @@ export interface Check {
     | "chain"
     | "rules"
     | "client_seeds"
+    | "decisions"
     | "server_seed"
     | "cards"
+    | "game"
     | "log"
     | "my_receipt"
     | "my_seed"
+    | "my_decisions"
     | "my_cards";
   result: "pass" | "fail" | "skipped";
   /** A sentence for people. It may quote the operator's labels: show it as text. */
   detail: string;
+  /** What the check shows, in plain words. It is a fact only on a pass. */
+  meaning: string;
 }
 
 export interface Summary {
@@ -60,14 +74,145 @@ export interface Summary {
   abandoned: number[];
 }
 
+/** `face` is null for a card that the proof keeps secret. */
+export interface Card {
+  position: number;
+  face: string | null;
+}
+
+/** Cards that reached a pile, in order. Cards that were only shown have no pile. */
+export interface PileCards {
+  pile: string | null;
+  cards: Card[];
+}
+
+/** The code is for programs, and the text for people. */
+export interface Note {
+  code: string;
+  text: string;
+}
+
+export interface Headline {
+  code: string;
+  /** Only "good" is verified for this player, and only "bad" accuses the operator. */
+  tone: "good" | "plain" | "caution" | "bad";
+  title: string;
+  text: string;
+}
+
 export interface Round {
+  /** From 1. */
+  number: number;
   step: number;
+  time: string;
   seats: string[];
   /** How many cards the round had to shuffle. */
   pool: number;
   /** Positions that it took back into the pool, ascending. */
   taken_back: number[];
   abandoned: boolean;
+  /** Who got which cards, as they arrived. */
+  dealt: PileCards[];
+}
+
+/** One entry of the deal, in words. The text names no card: those are in `dealt`. */
+export interface StepReport {
+  step: number;
+  type: string;
+  time: string;
+  /** The round's number. */
+  round: number;
+  title: string;
+  text: string;
+  dealt: PileCards[];
+}
+
+export type GameName = "blackjack" | "baccarat" | "video_poker" | "hilo";
+export type Rules = { [rule: string]: boolean | number | string | Record<string, number> };
+
+export interface Bet {
+  seat: string;
+  on: string;
+  amount: number;
+}
+
+/** `returned` includes the stake. */
+export interface Payout {
+  seat: string;
+  staked: number;
+  returned: number;
+}
+
+export interface TurnedCard {
+  position: number;
+  to: string;
+  face: string;
+}
+
+/** A decision that is due. A timeout chooses the `default`. */
+export interface Turn {
+  seat: string;
+  choices: string[];
+  default: string;
+}
+
+export interface Hand {
+  pile: string;
+  /** `null` is a card face down. */
+  faces: (string | null)[];
+  total: number | null;
+  /** Such as "soft", "doubled" or "two pair". */
+  notes: string[];
+  stake: number | null;
+  returned: number | null;
+  /** The decision that is due is about this hand. */
+  active: boolean;
+}
+
+/** A refereed game as it stands, worked out from the signed rules and cards. */
+export interface Game {
+  name: string;
+  rules: Rules;
+  copies: number;
+  bets: Bet[];
+  unit: string | null;
+  turn: Turn | null;
+  /** What each seat is owed, once no decision is due. */
+  result: Payout[] | null;
+  hands: Hand[];
+  decisions: { seat: string; choice: string; timeout: boolean }[];
+  /** What each choice of this turn would add to the stake. */
+  extra_stakes: Record<string, number>;
+  /** Hi-lo's, as an exact fraction in decimal digits. */
+  multiplier: { numerator: string; denominator: string } | null;
+  /** What each seat did, such as "split eights". */
+  actions: { seat: string; phrases: string[] }[];
+  /** Such as "the dealer bust". */
+  outcome: string | null;
+}
+
+export interface ChangedRule {
+  /** An entry of a pay table is named as in "pays.flush". */
+  rule: string;
+  value: boolean | number | string;
+  default: boolean | number | string;
+  /** The rule sets what a bet pays. */
+  pays: boolean;
+}
+
+/** A refereed game, told for people. */
+export interface Play {
+  /** Such as "You bet 100, split eights and doubled; the dealer bust; you are owed 600." */
+  story: { seat: string; text: string }[];
+  hands: { pile: string; cards: (string | null)[]; label: string }[];
+  decisions: {
+    step: number;
+    seat: string;
+    choice: string;
+    by: "player" | "operator" | "timeout";
+    text: string;
+  }[];
+  changed_rules: ChangedRule[];
 }
 
 export interface Verdict {
@@ -75,39 +220,86 @@ export interface Verdict {
   /** The player's own evidence ties them to this deal. Without it, "verified" means only "consistent". */
   personal: boolean;
   deal: string;
-  /** All eleven, in order. */
+  /** What to tell the player. After a failure, show the failing check's `detail` with it. */
+  headline: Headline;
+  /** Ways in which the operator could have had a hand in the cards, and things left unchecked. */
+  cautions: Note[];
+  /** Neutral facts, such as a change of key. */
+  notes: Note[];
+  /** Every check of the proof's version, in order. */
   checks: Check[];
-  /** The cards now in each pile, in order of arrival. `face` is null for a card that the proof keeps secret. */
-  piles: Record<string, { position: number; face: string | null }[]>;
+  /** The cards now in each pile, in order of arrival. */
+  piles: Record<string, Card[]>;
   /** The faces in the order of the first shuffle, once the server seed is known. */
   deck: string[] | null;
   /** Null if a check failed. */
   summary: Summary | null;
+  rounds: Round[];
+  steps: StepReport[];
+  /** The player's seats, the numbers of their rounds, and every card that reached them there. */
+  mine: { seats: string[]; rounds: number[]; positions: number[] };
   /** Sentences on what keeps the verdict from being personal. */
   missing: string[];
   /** The failure looks like a mistake in the player's evidence. */
   slip: boolean;
-  rounds: Round[];
+  /** The changes of key that were followed from a pinned key, oldest first. */
+  rotations: { event: string; time: string; key: string }[];
+  /** Whether the policy's quorum cosigned the proof's checkpoint. Null with no policy. */
+  witnessed: boolean | null;
+  /** Who vouched, by the policy's names, and when. */
+  witnesses: { name: string; time: string }[];
+  /** Null unless the deal is a refereed game. */
+  game: Game | null;
+  play: Play | null;
+  /** The cards that a lone player's seed would have given, in a deal that was voided unshuffled. */
+  unused_seed: { seat: string; dealt: PileCards[] } | null;
+}
+
+/** A file's text, or its bytes. */
+export type TextFile = string | ArrayBuffer | ArrayBufferView;
+
+export interface VerifyOptions {
+  /** A tlog-policy file, which names the witnesses that must have cosigned the log. */
+  policy?: TextFile | null;
 }
 
 /** Checks a proof, offline. Rejects with `Unreadable` or `Unsupported` when there can be no verdict. */
-export function verify(
-  proof: Json,
-  player?: Evidence | string | ArrayBuffer | ArrayBufferView,
-): Promise<Verdict>;
+export function verify(proof: Json, player?: Evidence | TextFile, options?: VerifyOptions): Promise<Verdict>;
+
+interface CommonTerms {
+  /** Default: none. */
+  table?: string | null;
+  /** The deal's number at that table. Default: none. */
+  number?: number | null;
+  /** The `context` that the round's first entry must have. Left out, it is not checked. */
+  context?: string | null;
+}
+
+/** What the player agreed to in a refereed game. A term left out must have its default. */
+export interface GameAgreement extends CommonTerms {
+  game: GameName;
+  /** The rules that differ from the game's defaults. */
+  rules?: Rules;
+  /** Default: the game's. */
+  copies?: number;
+  /** This seat's own: an amount on "main", or amounts by what they are on. Default: 100, or none in baccarat. */
+  bets?: number | Record<string, number>;
+  /** Default: none. */
+  unit?: string | null;
+  /** Every seat, in order, or "any". Default: this one alone. */
+  seats?: readonly string[] | "any";
+}
 
 /** What the player agreed to. A term left out must have its default. */
-export interface Terms {
+export interface Terms extends CommonTerms {
   /** A preset's name, or the faces. Default: "standard". */
   deck?: "standard" | "jokers" | "short" | "piquet" | "euchre" | "pinochle" | "spanish21" | readonly string[];
   /** Default: 1. */
   copies?: number;
   /** Default: "seed". */
   reveal?: "seed" | "cards";
-  /** Default: none. */
-  table?: string | null;
-  /** The deal's number at that table. Default: none. */
-  number?: number | null;
+  /** The seats that give seeds, in order. Default: any. */
+  seats?: readonly string[] | "any";
   /** This round's plan: a preset's name, or the list. Default: empty. */
   plan?:
     | "holdem"
@@ -122,34 +314,76 @@ export interface Terms {
   take_back?: readonly string[];
 }
 
+/** Where `Player.open` keeps a player's state, by name. */
+export interface PlayerStorage {
+  read(name: string): Promise<string | null>;
+  /** Atomically: if `expected` is what is stored, stores `next` and gives true. `null` is nothing stored. */
+  replace(name: string, expected: string | null, next: string | null): Promise<boolean>;
+}
+
+export interface PlayerOptions extends Evidence {
+  /** The operator's keys, pinned beforehand. */
+  keys: readonly string[];
+  /** Default: "player". */
+  seat?: string;
+}
+
 /** One player's side of one deal. */
 export class Player {
-  /** `keys` are the operator's, pinned beforehand. `seat` defaults to "player". */
-  constructor(options: { keys: readonly string[]; seat?: string });
+  /** A player that lives in memory. Given what `evidence` or `save` gave, it keeps all of that. */
+  constructor(options: PlayerOptions);
 
-  /** Makes a fresh seed for the next round, keeps it secret, and gives its hash. */
-  offer(): Promise<string>;
+  /** The player whose `save` gave this. */
+  static load(saved: Json): Player;
+
+  /**
+   * The player kept under this name, or a new one. Every change is stored before a hash, seed or signature
+   * is given out, and tabs that open one name share one player. The default storage is the browser's IndexedDB.
+   */
+  static open(name: string, options: PlayerOptions & { storage?: PlayerStorage }): Promise<Player>;
+
+  /** Makes a fresh seed for the next round, keeps it secret, and gives its hash. For a game the seed is a key. */
+  offer(options?: { game?: GameName }): Promise<string>;
 
   /**
    * Checks the deal so far, and gives up the seed for its open round, or rejects with `Refused`.
    * `receipts` is a list of them, an API reply or a proof, with every step that this player has not yet checked.
    */
-  release(receipts: Json, terms?: Terms): Promise<string>;
+  release(receipts: Json, terms?: Terms | GameAgreement): Promise<string>;
+
+  /** Checks and keeps a game's new receipts, and gives the game as they leave it, or rejects with `Refused`. */
+  follow(receipts?: Json): Promise<Game>;
+
+  /** The game as it was last followed or restored. Null until a game's seed is released. */
+  readonly game: Game | null;
+
+  /** Signs a choice for the turn in `game`. The same choice again is fine, and any other is `Refused`. */
+  decide(choice: string): Promise<{ choice: string; signature: string }>;
+
+  /** The choice that is already signed for the turn in `game`, if any. After a reload, send it again. */
+  readonly decided: string | null;
 
   /** Notes the first cards to reach a pile in a round: by default, the last that this player gave a seed to. */
-  saw(pile: string, faces: SeenFaces, round?: number): void;
+  saw(pile: string, faces: SeenFaces, round?: number): Promise<void>;
 
-  /** A copy of all that was kept. It never holds a seed that is still secret. */
+  /** What may be handed to others. It never holds a seed that is still secret, or a signing key. */
   readonly evidence: {
     keys: string[];
     receipts: Receipt[];
     seeds: string[];
     seat: string;
     saw: Required<Sighting>[];
+    decisions?: string[];
   };
 
+  /** The whole state as JSON text, secrets included. */
+  save(): string;
+
+  /** Removes the player from its storage. After that it can only give its evidence, and verify. */
+  forget(): Promise<void>;
+
   /** Checks the final proof against this player's evidence. */
-  verify(proof: Json): Promise<Verdict>;
+  verify(proof: Json, options?: VerifyOptions): Promise<Verdict>;
 }
 
 /** The input is not a proof, or not evidence. The message names the cause. */
@@ -158,5 +392,12 @@ export class Unreadable extends Error {}
 /** The runtime lacks WebCrypto or Ed25519. This says nothing about the deal. */
 export class Unsupported extends Error {}
 
-/** The receipts are not what the player agreed to. The seed was not given up. */
-export class Refused extends Error {}
+/** A Player gave up no seed and signed nothing, or the service refused a Dealer's request. */
+export class Refused extends Error {
+  /** Stable, for programs. */
+  code?: string;
+  /** From a Dealer: names the fix. */
+  detail?: string;
+  /** From a Dealer: the HTTP status. */
+  status?: number;
+}

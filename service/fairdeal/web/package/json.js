@@ -5,10 +5,12 @@
 
 import { utf8 } from "./bytes.js";
 import { Unreadable } from "./errors.js";
+import { requireFewValues } from "./limits.js";
 import { quote } from "./words.js";
 
 const LARGEST_FILE = 32 * 1024 * 1024;
 const DEEPEST = 32;
+const MOST_KEYS = 1000;
 const BYTE_ORDER_MARKS = { "255,254": "utf-16le", "254,255": "utf-16be" };
 const SCALAR = /true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
 const LITERALS = new Map(Object.entries({ true: true, false: false, null: null }));
@@ -20,10 +22,13 @@ export function requireSize(bytes) {
 
 /** A fresh value from JSON text, its bytes, or a value. A number not in plain digits comes back as NaN. */
 export function readJson(input) {
-  return new JsonReader(textOf(input)).document();
+  const text = textOf(input);
+  requireFewValues(text);
+  return new JsonReader(text).document();
 }
 
-function textOf(input) {
+/** The text of a file, or the JSON text of a value. */
+export function textOf(input) {
   if (input instanceof ArrayBuffer) return decode(new Uint8Array(input));
   if (ArrayBuffer.isView(input))
     return decode(new Uint8Array(input.buffer, input.byteOffset, input.byteLength));
@@ -83,6 +88,7 @@ class JsonReader {
     this.#items("}", () => {
       const key = this.#string();
       if (fields.has(key)) throw new Unreadable(`The JSON repeats the key ${quote(key)}.`);
+      if (fields.size === MOST_KEYS) throw new Unreadable("The JSON is too large: an object has over 1,000 keys.");
       this.#expect(":");
       fields.set(key, this.#value(depth + 1));
     });

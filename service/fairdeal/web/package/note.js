@@ -11,9 +11,9 @@ import { sha256, signatureHolds } from "./crypto.js";
 import { demand } from "./errors.js";
 
 const ED25519_TYPE = 1;
-const MOST_SIGNATURES = 100;
+export const MOST_SIGNATURES = 100;
 
-function isKeyName(name) {
+export function isKeyName(name) {
   return name !== "" && !/[+\0-\x20\x7f\p{Cs}\p{White_Space}]/u.test(name);
 }
 
@@ -27,7 +27,7 @@ export async function parseKey(text) {
   return id === rightId ? { name, id, publicKey: typed.subarray(1) } : null;
 }
 
-function parseSignatureLine(line) {
+export function parseSignatureLine(line) {
   const [dash, name, base64, extra] = line.split(" ", 4);
   const bytes = base64 !== undefined && extra === undefined ? fromBase64(base64) : null;
   demand(

@@ -113,7 +113,7 @@ export function checkMyCards(inquiry) {
 }
 
 function sightingFailure({ pile, faces: typed, round: step }, { deal, evidence, faces, myRounds }) {
-  const deckFaces = deal.terms.deck.cards;
+  const deckFaces = deal.terms.deck?.cards ?? [];
   const unknown = typed.flat().find((face) => face !== null && readFace(face, deckFaces) === null);
   if (unknown !== undefined)
     return new Slip(`${quote(unknown)} is not a card. Write cards as Th, 10♥ or Ten of Hearts.`);

@@ -1,8 +1,12 @@
 // The shape of a proof (protocol, sections 4 and 6). Whether it is true is for the checks.
 
 import { Unreadable } from "./errors.js";
+import { GAMES } from "./games/all.js";
+import { rulesShape, trueOrFalse } from "./games/terms.js";
 import { readJson } from "./json.js";
+import { MOST_ITEMS, MOST_ROTATIONS, checkpointShape } from "./limits.js";
 import {
+  anyObject,
   anyString,
   exactly,
   hexDigits,
@@ -17,10 +21,12 @@ import {
 } from "./shape.js";
 
 export const PROOF_FORMAT = "fairdeal-proof/1";
+export const GAME_PROOF_FORMAT = "fairdeal-proof/2";
 export const LONGEST_SEED = 256;
 
 const LABEL = textUpTo(64);
 const HASH = hexDigits(64);
+const SIGNATURE = hexDigits(128);
 const TIME = matching("a time such as 2026-12-25T11:38:00.123Z", /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/);
 const SEATS = listOf(exactly({ seat: LABEL, seed_hash: orNull(HASH) }));
 const MOVES = listOf(exactly({ to: LABEL, count: wholeNumber }));
@@ -46,9 +52,31 @@ const FIELDS_BY_TYPE = {
   void: { reason: LABEL, server_seed: orNull(HASH) },
 };
 
-const KIND_FIELDS = { v: oneOf(1), type: oneOf(...Object.keys(FIELDS_BY_TYPE)) };
+const TURNED_CARDS = listOf(exactly({ position: wholeNumber, to: LABEL, face: LABEL }));
+
+const GAME_FIELDS_BY_TYPE = {
+  commit: {
+    game: oneOf(...Object.keys(GAMES)),
+    rules: anyObject,
+    copies: wholeNumber,
+    bets: listOf(exactly({ seat: LABEL, on: LABEL, amount: wholeNumber })),
+    unit: orNull(LABEL),
+    server_seed_hash: HASH,
+    table: orNull(LABEL),
+    number: orNull(wholeNumber),
+    expires: TIME,
+    seats: SEATS,
+  },
+  shuffle: { ...FIELDS_BY_TYPE.shuffle, cards: TURNED_CARDS },
+  decide: { seat: LABEL, choice: LABEL, timeout: trueOrFalse, signature: orNull(SIGNATURE), cards: TURNED_CARDS },
+  close: {
+    ...FIELDS_BY_TYPE.close,
+    result: listOf(exactly({ seat: LABEL, staked: wholeNumber, returned: wholeNumber })),
+  },
+  void: FIELDS_BY_TYPE.void,
+};
+
 const COMMON_FIELDS = {
-  ...KIND_FIELDS,
   deal: hexDigits(32),
   step: wholeNumber,
   prev: orNull(HASH),
@@ -57,36 +85,61 @@ const COMMON_FIELDS = {
   context: orNull(HASH),
 };
 
-function entryShape(value, path) {
-  including(KIND_FIELDS)(value, path);
-  exactly({ ...COMMON_FIELDS, ...FIELDS_BY_TYPE[value.type] })(value, path);
+function entryShapeOf(version, fieldsByType) {
+  const kindFields = { v: oneOf(version), type: oneOf(...Object.keys(fieldsByType)) };
+  return (value, path) => {
+    including(kindFields)(value, path);
+    exactly({ ...kindFields, ...COMMON_FIELDS, ...fieldsByType[value.type] })(value, path);
+    if (value.game !== undefined) rulesShape(GAMES[value.game].rules)(value.rules, `${path}.rules`);
+  };
 }
 
-export const receiptShape = exactly({ entry: entryShape, key: anyString, signature: hexDigits(128) });
+const signed = (entry) => exactly({ entry, key: anyString, signature: SIGNATURE });
+const dealReceiptShape = signed(entryShapeOf(1, FIELDS_BY_TYPE));
+const gameReceiptShape = signed(entryShapeOf(2, GAME_FIELDS_BY_TYPE));
+
+export function receiptShape(value, path) {
+  (value?.entry?.v === 2 ? gameReceiptShape : dealReceiptShape)(value, path);
+}
+
+export const rotationsShape = listOf(
+  signed(exactly({ v: oneOf(1), type: oneOf("event"), time: TIME, by: LABEL, event: LABEL, subject: anyObject })),
+  MOST_ROTATIONS,
+);
 
 const PATH = listOf(HASH);
-const proofShape = including({
-  format: oneOf(PROOF_FORMAT),
-  receipts: listOf(receiptShape),
-  openings: listOf(
-    exactly({ position: wholeNumber, card: wholeNumber, salt: HASH, slot_path: PATH, card_path: PATH }),
-  ),
-  server_seed: orNull(HASH),
-  log: orNull(
-    exactly({
-      key: anyString,
-      checkpoint: anyString,
-      inclusion: listOf(exactly({ index: wholeNumber, path: PATH })),
-    }),
-  ),
-});
+const LOG = orNull(
+  exactly({
+    key: anyString,
+    checkpoint: checkpointShape,
+    inclusion: listOf(exactly({ index: wholeNumber, path: PATH })),
+  }),
+);
+const PROOF_SHAPES = {
+  [PROOF_FORMAT]: including({
+    receipts: listOf(dealReceiptShape, MOST_ITEMS),
+    openings: listOf(
+      exactly({ position: wholeNumber, card: wholeNumber, salt: HASH, slot_path: PATH, card_path: PATH }),
+      MOST_ITEMS,
+    ),
+    server_seed: orNull(HASH),
+    log: LOG,
+  }),
+  [GAME_PROOF_FORMAT]: including({ receipts: listOf(gameReceiptShape, MOST_ITEMS), log: LOG }),
+};
 
 export function readProof(input) {
-  const proof = readJson(input);
+  return asProof(readJson(input));
+}
+
+/** The proof that `readJson` gave, or Unreadable. */
+export function asProof(proof) {
   if (isObject(proof) && !("format" in proof)) {
     throw new Unreadable(`This is ${whatElse(proof)}, not a proof. A deal's proof is at /v1/deals/ID/proof.`);
   }
-  proofShape(proof, "proof");
+  including({ format: oneOf(...Object.keys(PROOF_SHAPES)) })(proof, "proof");
+  PROOF_SHAPES[proof.format](proof, "proof");
+  if ("rotations" in proof) rotationsShape(proof.rotations, "proof.rotations");
   if (proof.receipts.length === 0) throw new Unreadable("The proof has no receipts.");
   return proof;
 }

@@ -3,7 +3,7 @@
 
 import { utf8 } from "./bytes.js";
 import { Unreadable } from "./errors.js";
-import { quote } from "./words.js";
+import { counted, quote } from "./words.js";
 
 export function isObject(value) {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -50,9 +50,10 @@ export function orNull(inner) {
   return (value, path) => value === null || inner(value, path);
 }
 
-export function listOf(item) {
+export function listOf(item, most = Infinity) {
   return (value, path) => {
     anyList(value, path);
+    if (value.length > most) throw new Unreadable(`${path} must have at most ${counted(most, "item")}.`);
     value.forEach((each, index) => item(each, `${path}[${index}]`));
   };
 }

@@ -16,9 +16,11 @@ import { requireCryptography } from "./crypto.js";
 import { Failure, Slip } from "./errors.js";
 import { readEvidence } from "./evidence.js";
 import { canonical } from "./json.js";
+import { followRotations } from "./keys.js";
 import { leafHash } from "./merkle.js";
 import { checkMyCards, checkMyReceipt, checkMySeed, whatIsMissing } from "./personal.js";
-import { readProof } from "./proof.js";
+import { GAME_PROOF_FORMAT, readProof } from "./proof.js";
+import { checkDecisions, checkGame, checkGameSeed } from "./v2/checks.js";
 
 const CHECKS = {
   signatures: checkSignatures,
@@ -28,6 +30,21 @@ const CHECKS = {
   client_seeds: checkClientSeeds,
   server_seed: checkServerSeed,
   cards: checkCards,
+  log: checkLog,
+  my_receipt: checkMyReceipt,
+  my_seed: checkMySeed,
+  my_cards: checkMyCards,
+};
+
+const GAME_CHECKS = {
+  signatures: checkSignatures,
+  key: checkKey,
+  chain: checkChain,
+  rules: checkRules,
+  client_seeds: checkClientSeeds,
+  decisions: checkDecisions,
+  server_seed: checkGameSeed,
+  game: checkGame,
   log: checkLog,
   my_receipt: checkMyReceipt,
   my_seed: checkMySeed,
@@ -52,7 +69,9 @@ export async function inquire(proof, evidence, { without = [] } = {}) {
     proof,
     evidence,
     steps: await Promise.all(proof.receipts.map(stepOf)),
+    trusted: await followRotations(evidence.keys, proof.rotations ?? []),
     deal: null,
+    game: null,
     serverSeed: null,
     hidden: null,
     shuffles: [],
@@ -62,7 +81,7 @@ export async function inquire(proof, evidence, { without = [] } = {}) {
     checks: [],
     failure: null,
   };
-  for (const [name, check] of Object.entries(CHECKS)) {
+  for (const [name, check] of Object.entries(proof.format === GAME_PROOF_FORMAT ? GAME_CHECKS : CHECKS)) {
     if (!without.includes(name)) inquiry.checks.push({ name, ...(await outcomeOf(check, inquiry)) });
   }
   return inquiry;
@@ -92,6 +111,7 @@ export function verdictOf(inquiry) {
     missing: [],
     slip: failure instanceof Slip,
     rounds: [],
+    game: null,
   };
   if (failure) return nothingProved;
 
@@ -105,6 +125,7 @@ export function verdictOf(inquiry) {
     deck: inquiry.deck,
     summary: deal.summary,
     missing,
+    game: inquiry.game,
     rounds: deal.rounds.map(({ step, seats, pool, takenBack, abandoned }) => ({
       step,
       seats: seats.map(({ seat }) => seat),

@@ -1,0 +1,88 @@
+// Baccarat (punto banco). The seats bet, and decide nothing.
+
+import { Referee, rankOf, shownHand, within } from "./referee.js";
+
+/** @import { Bet } from "../fairdeal.js" */
+/** @import { Play } from "./referee.js" */
+
+/** @param {string} face */
+const worth = (face) => (rankOf(face) < 10 ? rankOf(face) : 0);
+/** @param {string[]} faces */
+const totalOf = (faces) => faces.reduce((sum, face) => sum + worth(face), 0) % 10;
+/** @param {string[]} faces */
+const isNatural = (faces) => faces.length === 2 && totalOf(faces) >= 8;
+
+/**
+ * @param {number} total The banker's.
+ * @param {number | null} third What the player's third card is worth, if it took one.
+ */
+function bankerDraws(total, third) {
+  if (third === null) return total <= 5;
+  if (total <= 2) return true;
+  if (total === 3) return third !== 8;
+  if (total === 4) return 2 <= third && third <= 7;
+  if (total === 5) return 4 <= third && third <= 7;
+  if (total === 6) return 6 <= third && third <= 7;
+  return false;
+}
+
+/** @extends {Referee<{commission: number, tie_pays: number}>} */
+export class Baccarat extends Referee {
+  static rules = { commission: within(5, 0, 100), tie_pays: within(8, 1, 20) };
+  static payingRules = ["commission", "tie_pays"];
+  static copies = within(8, 1, 8);
+  static mostSeats = 64;
+  static betsOn = ["player", "banker", "tie"];
+
+  /** @type {{player: string[], banker: string[]}} */
+  #hands = { player: [], banker: [] };
+
+  get piles() {
+    return ["player", "banker"];
+  }
+
+  /** @returns {Play} */
+  *play() {
+    const { player, banker } = this.#hands;
+    player.push(this.turnUp("player"));
+    banker.push(this.turnUp("banker"));
+    player.push(this.turnUp("player"));
+    banker.push(this.turnUp("banker"));
+    if (!isNatural(player) && !isNatural(banker)) {
+      if (totalOf(player) <= 5) player.push(this.turnUp("player"));
+      const third = player.length === 3 ? worth(player[2]) : null;
+      if (bankerDraws(totalOf(banker), third)) banker.push(this.turnUp("banker"));
+    }
+    return this.terms.bets.map((bet) => ({
+      seat: bet.seat,
+      staked: bet.amount,
+      returned: this.#returnOf(bet),
+    }));
+  }
+
+  get #winner() {
+    const lead = totalOf(this.#hands.player) - totalOf(this.#hands.banker);
+    if (lead === 0) return "tie";
+    return lead > 0 ? "player" : "banker";
+  }
+
+  /** @param {Bet} bet */
+  #returnOf({ on, amount }) {
+    if (on !== this.#winner) return this.#winner === "tie" ? amount : 0;
+    if (on === "tie") return amount + amount * this.rules.tie_pays;
+    const commission = on === "banker" ? this.rules.commission : 0;
+    return amount + Math.floor((amount * (100 - commission)) / 100);
+  }
+
+  hands() {
+    return Object.entries(this.#hands).map(([pile, faces]) =>
+      shownHand({ pile, faces, total: totalOf(faces), notes: isNatural(faces) ? ["natural"] : [] }),
+    );
+  }
+
+  outcome() {
+    const totals = Object.values(this.#hands).map(totalOf);
+    if (this.#winner === "tie") return `it was a tie at ${totals[0]}`;
+    return `the ${this.#winner} won ${Math.max(...totals)} to ${Math.min(...totals)}`;
+  }
+}
