@@ -25,7 +25,7 @@ const SLIPS = {
     "my_seed",
     /server's seed/,
   ],
-  "the wrong seat": [shoe, { seeds: ["new-1"], seat: "s2" }, "my_seed", /in the seat “s1”/],
+  "the wrong seat": [shoe, { seeds: ["new-1"], seat: "s2" }, "my_seed", /in the seat 's1'/],
   "half a key": [twoCards, { keys: [twoCards.log.key.slice(0, -5)] }, "key", /not a whole key/],
   "another deal's receipt": [twoCards, { receipts: [poker.receipts[0]] }, "my_receipt", /another deal/],
   "a proof older than the receipt": [
@@ -36,9 +36,9 @@ const SLIPS = {
   ],
   "cards in another order": [twoCards, saw("player", ["Qh", "4h"]), "my_cards", /another order/],
   "hole cards against a proof that hides them": [poker, saw("s2", ["As", "Ks"]), "my_cards", /seat's proof/],
-  "a typing mistake": [twoCards, saw("player", ["4x"]), "my_cards", /“4x” is not a card/],
-  "a misspelt pile": [poker, saw("Board", ["2h"]), "my_cards", /The piles are/],
-  "a later round's cards": [shoe, saw("s1", ["2d", "3d"]), "my_cards", /round opened at step 5/],
+  "a typing mistake": [twoCards, saw("player", ["4x"]), "my_cards", /'4x' is not a card/],
+  "a misspelt pile": [poker, saw("Board", ["2h"]), "my_cards", /the piles are/],
+  "a later round's cards": [shoe, saw("s1", ["2d", "3d"]), "my_cards", /type 's1#3=' before them/],
   "a round that is not one": [shoe, saw("s1", ["2d"], 2), "my_cards", /No round was opened at step 2/],
 };
 for (const [name, [proof, player, check, detail]] of Object.entries(SLIPS)) {

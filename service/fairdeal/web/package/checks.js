@@ -38,18 +38,34 @@ export async function checkSignatures({ steps }) {
   return passed(`${counted(steps.length, "receipt")}, each with a signature that holds.`);
 }
 
-export async function checkKey({ steps, evidence, trusted }) {
+export async function checkKey(inquiry) {
+  const { steps, evidence, trusted } = inquiry;
   if (evidence.keys.length === 0) return skipped("No key was pinned, so anyone could have signed this.");
   const stranger = steps.find(({ key }) => !trusted.has(key));
-  if (stranger === undefined) return passed("Every receipt is signed by a key that you pinned.");
+  if (stranger === undefined) {
+    const followed = steps.some(({ key }) => trusted.get(key) !== null);
+    return passed(
+      `Every receipt is signed by a key that you pinned${followed ? ", or by one that it handed over to" : ""}.`,
+    );
+  }
   for (const key of evidence.keys) {
     if ((await parseKey(key)) === null) {
       throw new Slip(`${quote(key)} is not a whole key. Copy it again: it has the form name+id+base64.`);
     }
   }
-  throw new Failure(
-    `Step ${steps.indexOf(stranger)} is signed by ${quote(stranger.key)}, which you did not pin.`,
-  );
+  const finding = `Step ${steps.indexOf(stranger)} is signed by ${quote(stranger.key)}, which you did not pin.`;
+  if (await isInATrustedLog(inquiry))
+    throw new Slip(`${finding} Your key's log has this deal, so pin the operator's earlier key too.`);
+  throw new Failure(finding);
+}
+
+async function isInATrustedLog(inquiry) {
+  try {
+    return (await checkLog(inquiry)).result === "pass";
+  } catch (error) {
+    if (error instanceof Failure) return false;
+    throw error;
+  }
 }
 
 export function checkChain({ steps }) {
@@ -175,5 +191,8 @@ export async function checkLog({ proof: { log }, steps, evidence, trusted }) {
     log.inclusion.map(({ index, path }, step) => treeIncludes(tree, steps[step].hash, index, path)),
   );
   demand(included.every(Boolean), `Step ${included.indexOf(false)} is not in the log where the proof says.`);
-  return passed(`Every step is in the log ${quote(key.name)}, at size ${tree.size.toLocaleString("en")}.`);
+  const size = `at size ${tree.size.toLocaleString("en")}`;
+  if (evidence.keys.length === 0)
+    return passed(`Every step is in a log, ${size}, but with no key pinned it may be anyone's.`);
+  return passed(`Every step is in the log ${quote(key.name)}, ${size}.`);
 }

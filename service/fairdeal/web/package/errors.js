@@ -5,6 +5,9 @@ export class Unreadable extends Error {
   name = "Unreadable";
 }
 
+/** The input is not JSON, but it may be a key in a text file, or JSON Lines. */
+export class NotJson extends Unreadable {}
+
 /** This browser or runtime lacks the cryptography. There is no verdict here. */
 export class Unsupported extends Error {
   name = "Unsupported";

@@ -1,8 +1,8 @@
 // What a player brings: {"keys", "receipts", "seeds", "seat", "saw", "decisions"}, each optional.
 
-import { readJson } from "./json.js";
+import { readStated } from "./evidence-forms.js";
 import { receiptShape } from "./proof.js";
-import { anyObject, anyString, exactly, isObject, listOf, orNull, wholeNumber } from "./shape.js";
+import { anyString, exactly, isObject, listOf, orNull, wholeNumber } from "./shape.js";
 
 const SEEN_FACE = orNull(anyString);
 const seenFaceOrGroup = (value, path) => (Array.isArray(value) ? listOf(SEEN_FACE) : SEEN_FACE)(value, path);
@@ -25,12 +25,11 @@ export function receiptsIn(value) {
 
 /** The evidence with every field filled in. Seeds are left exactly as given. */
 export function readEvidence(input) {
-  const given = readJson(input ?? {});
-  anyObject(given, "player");
-  // A saved player is evidence too, and its secrets are no business of the verifier's.
-  const stated = Object.fromEntries(
-    Object.entries(given).filter(([name, value]) => value !== null && name !== "private"),
-  );
+  return asEvidence(readStated(input));
+}
+
+/** The same, from the fields that `readStated` gave. */
+export function asEvidence(stated) {
   const evidence = {
     keys: [],
     seeds: [],

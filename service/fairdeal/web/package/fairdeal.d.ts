@@ -204,7 +204,6 @@ export interface ChangedRule {
 export interface Play {
   /** Such as "You bet 100, split eights and doubled; the dealer bust; you are owed 600." */
   story: { seat: string; text: string }[];
-  hands: { pile: string; cards: (string | null)[]; label: string }[];
   decisions: {
     step: number;
     seat: string;
@@ -265,6 +264,55 @@ export interface VerifyOptions {
 
 /** Checks a proof, offline. Rejects with `Unreadable` or `Unsupported` when there can be no verdict. */
 export function verify(proof: Json, player?: Evidence | TextFile, options?: VerifyOptions): Promise<Verdict>;
+
+export interface HistoryOptions extends VerifyOptions {
+  /** Called and awaited after each hand, so that a page can repaint. */
+  onProgress?: (done: number, total: number) => unknown;
+}
+
+/** The numbers of one table's deals. */
+export interface TableReport {
+  origin: string;
+  account: string;
+  table: string;
+  first: number;
+  last: number;
+  /** The first and last number of each gap. */
+  missing: number[][];
+  repeated: number[];
+  text: string;
+}
+
+export interface HistorySummary {
+  total: number;
+  outcomes: Record<Verdict["verdict"] | "unreadable", number>;
+  personal: number;
+  slips: number;
+  unused_seeds: number;
+  headline: Headline;
+  cautions: (Note & { count: number })[];
+  /** Sentences on signed proofs that cannot both be true. */
+  contradictions: string[];
+  tables: TableReport[];
+}
+
+/** Items are numbered from 1. One that could not be read has only its `error`. */
+export type HistoryResult = ({ item: number } & Verdict) | { item: number; error: string };
+
+export interface HistoryReport {
+  results: HistoryResult[];
+  summary: HistorySummary;
+}
+
+/**
+ * Checks a list or a JSON Lines file of hands, each a proof or `{proof, player}`.
+ * `player` is evidence for them all, such as pinned keys.
+ */
+export function verifyHistory(
+  history: Json,
+  player?: Evidence | TextFile,
+  options?: HistoryOptions,
+): Promise<HistoryReport>;
 
 interface CommonTerms {
   /** Default: none. */

@@ -1,10 +1,9 @@
 // What the checks learn about a proof, and hand on to each other and to the verdict. Not part of the API.
 
-import type { Deal } from "./deal.js";
 import type { Failure } from "./errors.js";
-import type { Check, Game, Receipt, Rotation, Sighting } from "./fairdeal.js";
+import type { Check, Game, Receipt, Rotation, Sighting, Summary, Verdict } from "./fairdeal.js";
 import type { Trusted } from "./keys.js";
-import type { GameDeal } from "./v2/deal.js";
+import type { Policy } from "./policy.js";
 
 /** An entry whose shape has been checked. Its `type` says which further fields it has. */
 // biome-ignore lint/suspicious/noExplicitAny: proof.js has the shape of each field.
@@ -39,22 +38,71 @@ export interface PlayedRound {
   drawn: number;
   /** The positions that reached each pile, in order. */
   arrivals: Map<string, number[]>;
+  /** Version 1: the pile for each card of its plan. */
+  plan?: string[];
 }
 
-export interface Inquiry<D = Deal | GameDeal> {
+/** A deal of either version whose entries keep to the rules. */
+export interface CheckedDeal {
+  /** The `commit` entry. */
+  terms: Entry;
+  /** The `close` or `void` entry. */
+  ending: Entry | null;
+  rounds: PlayedRound[];
+  /** The latest round. */
+  round: PlayedRound;
+  /** Each pile's positions, as they lie at the end. */
+  piles: Map<string, Iterable<number>>;
+  /** Version 1: the round in which each position was drawn, and whether a plan covered it. */
+  drawn?: { round: PlayedRound; planned: boolean }[];
+  summary: Summary;
+}
+
+export interface SeedPlace {
+  round: PlayedRound;
+  seat: string;
+  seed: string;
+}
+
+export interface Shuffle {
+  round: PlayedRound;
+  mix: Uint8Array;
+  pool: number[];
+  order: number[];
+  swaps: object[];
+}
+
+export interface Witnessing {
+  isMet: boolean;
+  witnesses: Verdict["witnesses"];
+  /** Who vouched, or why the quorum is not met. */
+  text: string;
+}
+
+export interface Inquiry {
   proof: Proof;
   evidence: FullEvidence;
-  trusted: Trusted;
+  policy: Policy | null;
+  entries: Entry[];
   steps: (Proof["receipts"][number] & { bytes: Uint8Array; hash: Uint8Array })[];
-  deal: D;
+  trusted: Trusted;
+  /** Only for use once the check `rules` has passed. */
+  deal: CheckedDeal;
+  game: Game | null;
   serverSeed: string | null;
-  shuffles: object[];
+  /** The card in each slot of a `cards` deal whose seed is known. */
+  hidden: number[] | null;
+  shuffles: Shuffle[];
   deck: string[] | null;
   /** The face at each position that is known. */
   faces: Map<number, string>;
-  game: Game | null;
-  checks: Check[];
+  seedPlaces: SeedPlace[];
+  /** The decisions that the player's evidence lists too. */
+  confirmed: Entry[];
+  /** The receipt that opened a round of the player's came only together with later ones. */
+  receiptCameLate: boolean;
+  unusedSeed: Verdict["unused_seed"];
+  witnessing: Witnessing | null;
+  checks: Omit<Check, "meaning">[];
   failure: Failure | null;
 }
-
-export type GameInquiry = Inquiry<GameDeal>;

@@ -4,7 +4,7 @@
 // verifiers could see two different proofs in one file.
 
 import { utf8 } from "./bytes.js";
-import { Unreadable } from "./errors.js";
+import { NotJson, Unreadable } from "./errors.js";
 import { requireFewValues } from "./limits.js";
 import { quote } from "./words.js";
 
@@ -68,7 +68,7 @@ class JsonReader {
   }
 
   document() {
-    if (this.#peek() === undefined) throw new Unreadable("The file is empty.");
+    if (this.#peek() === undefined) throw new NotJson("The file is empty.");
     const value = this.#value(1);
     if (this.#peek() !== undefined) this.#unexpected();
     return value;
@@ -118,7 +118,7 @@ class JsonReader {
     try {
       return JSON.parse(this.#text.slice(start, ++this.#at));
     } catch {
-      throw new Unreadable(
+      throw new NotJson(
         `This is not JSON: a line break or a bad escape is inside the text at ${this.#place(start)}.`,
       );
     }
@@ -151,9 +151,9 @@ class JsonReader {
   #unexpected() {
     const rest = this.#text.slice(this.#at, this.#at + 12);
     if ([...LITERALS.keys()].some((word) => word.startsWith(rest))) {
-      throw new Unreadable("The JSON is cut short: its end is missing. Copy or download it again.");
+      throw new NotJson("The JSON is cut short: its end is missing. Copy or download it again.");
     }
-    throw new Unreadable(`This is not JSON: ${quote(rest)} is unexpected at ${this.#place(this.#at)}.`);
+    throw new NotJson(`This is not JSON: ${quote(rest)} is unexpected at ${this.#place(this.#at)}.`);
   }
 
   #place(offset) {

@@ -13,6 +13,16 @@ const WORD_IN_TEXT = /[^\s"'=<>`]+/g;
 const KEY_AT_START = /^[^+]+\+[0-9a-f]{8}\+[A-Za-z0-9+/]{44}/;
 
 /**
+ * Whether a receipt is signed by the key that it names.
+ * @param {{entry: object, key: string, signature: string}} receipt
+ */
+export async function receiptHolds({ entry, key, signature }) {
+  const signer = await parseKey(key);
+  const message = join("fairdeal/v1/receipt\n", canonical(entry));
+  return signer !== null && signatureHolds(signer.publicKey, fromHex(signature), message);
+}
+
+/**
  * Rotations are followed forward only, because anyone can sign a handover to a key that is not theirs.
  * @param {string[]} pinned
  * @param {Rotation[]} rotations
@@ -23,7 +33,8 @@ export async function followRotations(pinned, rotations) {
   for (const rotation of rotations) {
     const next = rotation.entry.subject.key;
     if (typeof next !== "string" || trusted.has(next) || !trusted.has(rotation.key)) continue;
-    if (await handsOver(rotation, next)) trusted.set(next, rotation);
+    const handsOver = HANDOVER_EVENTS.includes(rotation.entry.event) && (await parseKey(next)) !== null;
+    if (handsOver && (await receiptHolds(rotation))) trusted.set(next, rotation);
   }
   return trusted;
 }
@@ -44,6 +55,11 @@ export function rotationsTo(keys, trusted) {
   return path;
 }
 
+/** The name of the log whose key this is. @param {string} key */
+export function originOf(key) {
+  return key.split("+", 1)[0];
+}
+
 /**
  * The verifier keys in a text file, whatever is written round them.
  * @param {string} text
@@ -55,19 +71,4 @@ export function readKeys(text) {
     if (key !== undefined) keys.add(key);
   }
   return /** @type {string[]} */ ([...keys]);
-}
-
-/**
- * @param {Rotation} rotation
- * @param {string} next
- */
-async function handsOver({ entry, key, signature }, next) {
-  const signer = await parseKey(key);
-  if (!HANDOVER_EVENTS.includes(entry.event) || signer === null || (await parseKey(next)) === null)
-    return false;
-  return signatureHolds(
-    signer.publicKey,
-    fromHex(signature),
-    join("fairdeal/v1/receipt\n", canonical(entry)),
-  );
 }

@@ -217,7 +217,7 @@ async function checkHistory(state, input, { mayBeOld = false } = {}) {
   proof.rotations.unshift(...state.private.rotations);
   // Bare receipts carry no openings, so the cards shown so far wait for the final proof.
   const without = isProof ? [] : ["cards", "my_cards"];
-  const { deal, trusted, failure } = await inquire(proof, readEvidence(evidenceOf(state)), { without });
+  const { deal, trusted, failure } = await inquire(proof, evidenceOf(state), { without });
   if (failure) throw failure;
   const keys = proof.receipts.map(({ key }) => key);
   return { deal, proof, rotations: rotationsTo(keys, trusted) };

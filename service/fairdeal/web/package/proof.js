@@ -5,6 +5,7 @@ import { GAMES } from "./games/all.js";
 import { rulesShape, trueOrFalse } from "./games/terms.js";
 import { readJson } from "./json.js";
 import { MOST_ITEMS, MOST_ROTATIONS, checkpointShape } from "./limits.js";
+import { requireIntactDash } from "./mojibake.js";
 import {
   anyObject,
   anyString,
@@ -141,6 +142,7 @@ export function asProof(proof) {
   PROOF_SHAPES[proof.format](proof, "proof");
   if ("rotations" in proof) rotationsShape(proof.rotations, "proof.rotations");
   if (proof.receipts.length === 0) throw new Unreadable("The proof has no receipts.");
+  if (proof.log !== null) requireIntactDash(proof.log);
   return proof;
 }
 

@@ -13,14 +13,24 @@ import {
   skipped,
 } from "./checks.js";
 import { requireCryptography } from "./crypto.js";
-import { Failure, Slip } from "./errors.js";
-import { readEvidence } from "./evidence.js";
+import { Failure } from "./errors.js";
+import { readStated, stepsSavedLate } from "./evidence-forms.js";
+import { asEvidence } from "./evidence.js";
 import { canonical } from "./json.js";
 import { followRotations } from "./keys.js";
 import { leafHash } from "./merkle.js";
-import { checkMyCards, checkMyReceipt, checkMySeed, whatIsMissing } from "./personal.js";
+import { checkMyDecisions } from "./personal/decisions.js";
+import { checkMyReceipt } from "./personal/receipts.js";
+import { checkMySeed, ownSteps } from "./personal/seeds.js";
+import { checkMyCards } from "./personal/sightings.js";
+import { readPolicy } from "./policy.js";
 import { GAME_PROOF_FORMAT, readProof } from "./proof.js";
 import { checkDecisions, checkGame, checkGameSeed } from "./v2/checks.js";
+import { findUnusedSeed } from "./verdict/unused-seed.js";
+import { verdictOf } from "./verdict/verdict.js";
+import { judgeWitnesses } from "./verdict/witnesses.js";
+
+export { verdictOf } from "./verdict/verdict.js";
 
 const CHECKS = {
   signatures: checkSignatures,
@@ -48,13 +58,17 @@ const GAME_CHECKS = {
   log: checkLog,
   my_receipt: checkMyReceipt,
   my_seed: checkMySeed,
+  my_decisions: checkMyDecisions,
   my_cards: checkMyCards,
 };
 
-const VERDICT_BY_ENDING = { close: "verified", void: "void" };
+export async function verify(proof, player = {}, options = {}) {
+  return verdictOf(await inquire(readProof(proof), readStated(player), { policy: await policyIn(options) }));
+}
 
-export async function verify(proof, player = {}) {
-  return verdictOf(await inquire(readProof(proof), readEvidence(player)));
+/** @param {import("./fairdeal.js").VerifyOptions} options */
+export async function policyIn({ policy = null }) {
+  return policy === null ? null : readPolicy(policy);
 }
 
 async function stepOf(receipt) {
@@ -62,12 +76,21 @@ async function stepOf(receipt) {
   return { ...receipt, bytes, hash: await leafHash(bytes) };
 }
 
-/** Runs the checks in order, up to the first that fails, and returns all that they learned. */
-export async function inquire(proof, evidence, { without = [] } = {}) {
+/**
+ * Runs the checks in order, up to the first that fails, and returns all that they learned.
+ * @param proof From `readProof`.
+ * @param stated The player's evidence, from `readStated` or `joinStated`.
+ * @param {{without?: string[], policy?: import("./policy.js").Policy | null}} [options]
+ * @returns {Promise<import("./inquiry.js").Inquiry>}
+ */
+export async function inquire(proof, stated, { without = [], policy = null } = {}) {
+  const evidence = asEvidence(stated);
   await requireCryptography();
   const inquiry = {
     proof,
     evidence,
+    policy,
+    entries: proof.receipts.map(({ entry }) => entry),
     steps: await Promise.all(proof.receipts.map(stepOf)),
     trusted: await followRotations(evidence.keys, proof.rotations ?? []),
     deal: null,
@@ -77,13 +100,23 @@ export async function inquire(proof, evidence, { without = [] } = {}) {
     shuffles: [],
     deck: null,
     faces: new Map(),
-    myRounds: new Set(),
+    seedPlaces: [],
+    confirmed: [],
+    receiptCameLate: false,
+    unusedSeed: null,
+    witnessing: null,
     checks: [],
     failure: null,
   };
   for (const [name, check] of Object.entries(proof.format === GAME_PROOF_FORMAT ? GAME_CHECKS : CHECKS)) {
     if (!without.includes(name)) inquiry.checks.push({ name, ...(await outcomeOf(check, inquiry)) });
   }
+  const late = stepsSavedLate(stated);
+  const openers = inquiry.seedPlaces.length > 0 ? [...ownSteps(inquiry)] : [0];
+  inquiry.receiptCameLate = openers.some((step) => late.has(step));
+  if (inquiry.failure) return inquiry;
+  inquiry.unusedSeed = await findUnusedSeed(inquiry);
+  if (policy !== null) inquiry.witnessing = await judgeWitnesses(inquiry, policy);
   return inquiry;
 }
 
@@ -96,42 +129,4 @@ async function outcomeOf(check, inquiry) {
     inquiry.failure = error;
     return { result: "fail", detail: error.message };
   }
-}
-
-export function verdictOf(inquiry) {
-  const { steps, deal, faces, checks, failure } = inquiry;
-  const nothingProved = {
-    verdict: "failed",
-    personal: false,
-    deal: steps[0].entry.deal,
-    checks,
-    piles: {},
-    deck: null,
-    summary: null,
-    missing: [],
-    slip: failure instanceof Slip,
-    rounds: [],
-    game: null,
-  };
-  if (failure) return nothingProved;
-
-  const missing = whatIsMissing(inquiry, checks);
-  const cardAt = (position) => ({ position, face: faces.get(position) ?? null });
-  return {
-    ...nothingProved,
-    verdict: VERDICT_BY_ENDING[deal.ending?.type] ?? "pending",
-    personal: missing.length === 0,
-    piles: Object.fromEntries([...deal.piles].map(([name, positions]) => [name, [...positions].map(cardAt)])),
-    deck: inquiry.deck,
-    summary: deal.summary,
-    missing,
-    game: inquiry.game,
-    rounds: deal.rounds.map(({ step, seats, pool, takenBack, abandoned }) => ({
-      step,
-      seats: seats.map(({ seat }) => seat),
-      pool,
-      taken_back: takenBack,
-      abandoned,
-    })),
-  };
 }

@@ -22,6 +22,7 @@ export function counted(count, noun) {
 
 /** "a, b and c", cut short after `most` items. */
 export function listed(items, most = 12) {
-  const shown = items.length > most ? [...items.slice(0, most), `${items.length - most} more`] : items;
+  const shown =
+    items.length > most ? [...items.slice(0, most), `${(items.length - most).toLocaleString("en")} more`] : items;
   return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}`;
 }

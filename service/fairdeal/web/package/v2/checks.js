@@ -7,10 +7,11 @@ import { counted, quote } from "../words.js";
 import { decisionHolds, isKeySeed } from "./decisions.js";
 import { knownDeck, listedDeck, replayGame, shuffleGame } from "./replay.js";
 
-/** @import { GameInquiry } from "../inquiry.js" */
+/** @import { Inquiry } from "../inquiry.js" */
 
-/** @param {GameInquiry} inquiry */
-export async function checkDecisions({ deal: { decisions, round } }) {
+/** @param {Inquiry} inquiry */
+export async function checkDecisions({ deal: { round }, entries }) {
+  const decisions = entries.filter(({ type }) => type === "decide");
   const seeds = new Map(round.seats.map(({ seat }, index) => [seat, round.seeds?.[index]]));
   for (const { step, seat, timeout, prev, choice, signature } of decisions) {
     const seed = seeds.get(seat);
@@ -28,7 +29,7 @@ export async function checkDecisions({ deal: { decisions, round } }) {
   return passed(`${counted(decisions.length, "decision")}, of which the players signed ${signed}.`);
 }
 
-/** @param {GameInquiry} inquiry */
+/** @param {Inquiry} inquiry */
 export async function checkGameSeed(inquiry) {
   const { terms, ending } = inquiry.deal;
   if (ending === null) return skipped("It is secret until the deal ends.");
@@ -38,10 +39,10 @@ export async function checkGameSeed(inquiry) {
   return passed("The revealed seed is the one that was committed to at step 0.");
 }
 
-/** @param {GameInquiry} inquiry */
+/** @param {Inquiry} inquiry */
 export async function checkGame(inquiry) {
-  const { deal, serverSeed } = inquiry;
-  const { entries, round } = deal;
+  const { deal, entries, serverSeed } = inquiry;
+  const { round } = deal;
   if (serverSeed !== null && round.seeds !== null) {
     const { faces, ...shuffle } = await shuffleGame(deal.terms.copies, serverSeed, round.seeds);
     inquiry.shuffles = [{ round, ...shuffle }];
@@ -50,7 +51,7 @@ export async function checkGame(inquiry) {
   inquiry.game = replayGame(entries, inquiry.deck === null ? listedDeck(entries) : knownDeck(inquiry.deck));
   for (const { position, face } of entries.flatMap(({ cards = [] }) => cards))
     inquiry.faces.set(position, face);
-  if (round.seeds === null) return skipped("The deck was never shuffled.");
+  if (round.seeds === null) return passed("The deck was never shuffled, and no card was turned up.");
   return passed(
     serverSeed === null
       ? "The cards listed so far were played by the rules. The seed that gave them is still secret."

@@ -5,17 +5,15 @@
 import { demand } from "../errors.js";
 import { CARDS_IN_A_DECK } from "../games/referee.js";
 import { checkTerms } from "../games/terms.js";
+import { originOf } from "../keys.js";
 import { quote } from "../words.js";
 
 /** @import { Entry, PlayedRound } from "../inquiry.js" */
 
-/** @param {string} key */
-const nameOfKey = (key) => key.split("+", 1)[0];
-
 /** It has the fields of version 1's Deal that the shared checks read: a game is one round, all planned. */
 export class GameDeal {
-  /** @type {Entry[]} */
-  entries = [];
+  /** The `commit` entry. @type {Entry | null} */
+  terms = null;
   /** The `close` or `void` entry. @type {Entry | null} */
   ending = null;
   /** @type {PlayedRound[]} */
@@ -25,17 +23,8 @@ export class GameDeal {
 
   #lastKey = "";
 
-  /** The `commit` entry. */
-  get terms() {
-    return this.entries[0];
-  }
-
   get round() {
     return this.rounds[0];
-  }
-
-  get decisions() {
-    return this.entries.filter(({ type }) => type === "decide");
   }
 
   get summary() {
@@ -61,7 +50,6 @@ export class GameDeal {
       this.ending = entry;
     }
     for (const { position, to } of entry.cards ?? []) this.#lay(position, to);
-    this.entries.push(entry);
     this.#lastKey = key;
   }
 
@@ -82,6 +70,7 @@ export class GameDeal {
       demand(hash !== null || seats.length === 1, `the seat ${quote(seat)} has no seed hash`);
     }
     checkTerms(/** @type {any} */ (entry), names);
+    this.terms = entry;
     this.rounds.push({
       step: 0,
       seats,
@@ -109,7 +98,7 @@ export class GameDeal {
   #checkVoid({ reason }, key) {
     if (this.round.seeds === null) return;
     demand(reason === "recovered", "a shuffled game is played out, and never voided");
-    demand(nameOfKey(key) !== nameOfKey(this.#lastKey), "a recovery must sign under a key of a new name");
+    demand(originOf(key) !== originOf(this.#lastKey), "a recovery must sign under a key of a new name");
   }
 
   /**

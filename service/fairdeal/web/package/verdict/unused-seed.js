@@ -1,0 +1,43 @@
+// The cards that a lone player's seed would have given, in a round that was never shuffled.
+
+import { LONGEST_SEED } from "../proof.js";
+import { replay } from "../replay.js";
+import { isText } from "../shape.js";
+import { knownDeck, refereeFor, shuffleGame } from "../v2/replay.js";
+import { byPile } from "./steps.js";
+
+/** @import { Verdict } from "../fairdeal.js" */
+/** @import { Inquiry, SeedPlace } from "../inquiry.js" */
+
+/**
+ * Only a lone player can know what they would have had: at a table, the other seeds stay secret.
+ * @param {Inquiry} inquiry
+ * @returns {Promise<Verdict["unused_seed"]>}
+ */
+export async function findUnusedSeed(inquiry) {
+  const { deal, serverSeed, seedPlaces } = inquiry;
+  const place = seedPlaces.find(
+    ({ round, seed }) => round.seeds === null && round.seats.length === 1 && isText(seed, LONGEST_SEED),
+  );
+  if (serverSeed === null || place === undefined) return null;
+  if (inquiry.game === null) return { seat: place.seat, dealt: byPile(await plannedCards(inquiry, place)) };
+  const { faces } = await shuffleGame(deal.terms.copies, serverSeed, [place.seed]);
+  return { seat: place.seat, dealt: byPile(refereeFor(deal.terms).start(knownDeck(faces))) };
+}
+
+/**
+ * @param {Inquiry} inquiry
+ * @param {SeedPlace} place
+ */
+async function plannedCards({ deal, serverSeed, hidden }, { round, seed }) {
+  const { plan = [] } = round;
+  const { cards, copies } = deal.terms.deck;
+  const earlier = deal.rounds.slice(0, deal.rounds.indexOf(round));
+  const rounds = [...earlier, { ...round, seeds: [seed], drawn: plan.length }];
+  const { items } = await replay({ terms: deal.terms, size: cards.length * copies, rounds }, serverSeed);
+  return plan.map((to, index) => {
+    const position = items.length - plan.length + index;
+    const card = hidden === null ? items[position] : hidden[items[position]];
+    return { to, position, face: cards[card % cards.length] };
+  });
+}
