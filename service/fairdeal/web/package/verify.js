@@ -27,7 +27,7 @@ import { readPolicy } from "./policy.js";
 import { GAME_PROOF_FORMAT, readProof } from "./proof.js";
 import { checkDecisions, checkGame, checkGameSeed } from "./v2/checks.js";
 import { findUnusedSeed } from "./verdict/unused-seed.js";
-import { verdictOf } from "./verdict/verdict.js";
+import { verdictOf as verdictOfInquiry } from "./verdict/verdict.js";
 import { judgeWitnesses } from "./verdict/witnesses.js";
 
 export { verdictOf } from "./verdict/verdict.js";
@@ -63,7 +63,7 @@ const GAME_CHECKS = {
 };
 
 export async function verify(proof, player = {}, options = {}) {
-  return verdictOf(await inquire(readProof(proof), readStated(player), { policy: await policyIn(options) }));
+  return verdictOfInquiry(await inquire(readProof(proof), readStated(player), { policy: await policyIn(options) }));
 }
 
 /** @param {import("./fairdeal.js").VerifyOptions} options */

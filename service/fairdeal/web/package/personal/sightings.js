@@ -112,7 +112,7 @@ class SightingChecker {
       yield `this proof keeps cards of ${where} face down; ask the game for your seat's proof`;
     }
     const atTheEnd = this.#facesAt([...(this.deal.piles.get(pile) ?? [])]);
-    if (atTheEnd.length === faces.length && matches([faces], atTheEnd)) {
+    if (arrived.length > 0 && atTheEnd.length === faces.length && matches([faces], atTheEnd)) {
       yield `that is the pile ${named(pile)} as it lay at the end; type the cards as they came, ` +
         `those that later left it too: ${where} got ${spelt(arrived)}`;
     }
