@@ -10,7 +10,9 @@ from click.testing import CliRunner
 from fairdeal import Unreadable
 from fairdeal.cli import main
 from fairdeal.client import Player, Refused
-from tests.support.liar import HOUSE, STRANGER, Liar, classic, digest, receipt
+from fairdeal.tlog.signing import Signer
+from tests.games.house import rotation
+from tests.support.liar import HOUSE, ORIGIN, STRANGER, Liar, classic, digest, receipt
 
 KEYS = [HOUSE.key.text]
 TERMS = {"plan": {"s1": 2, "s2": 2}, "table": "t1", "number": 7}
@@ -185,6 +187,127 @@ def test_presets_are_laid_over_the_seats():
     assert player.release(receipts(liar), **TERMS | {"deck": "euchre", "plan": "stud"})
 
 
+def holdem(*seats):
+    board = [("burn", 1), ("board", 3), ("burn", 1), ("board", 1), ("burn", 1), ("board", 1)]
+    return [(seat, 1) for seat in seats] * 2 + board
+
+
+@pytest.mark.parametrize("dealt_in", ["s1 s2", "s0 s1 s2", "s1 s3 s2", "s0 s1 s3 s2 s4"])
+def test_a_named_plan_may_deal_to_absent_seats(dealt_in):
+    player = Player(KEYS, "s1")
+    liar = commit(player.offer(), plan=holdem(*dealt_in.split()))
+    assert player.release(receipts(liar), **TERMS | {"plan": "holdem"})
+
+
+@pytest.mark.parametrize(
+    "plan",
+    [
+        holdem("s2", "s3", "s1"),
+        holdem("s1", "s3"),
+        holdem("s1", "s2", "s3", "s3"),
+        holdem("s1", "board", "s2"),
+        [("s3", 1), *holdem("s1", "s2")],
+        [*holdem("s1", "s2"), ("s3", 2)],
+    ],
+)
+def test_an_absent_seat_excuses_no_other_change_to_the_plan(plan):
+    player = Player(KEYS, "s1")
+    with pytest.raises(Refused, match="plan is"):
+        player.release(receipts(commit(player.offer(), plan=plan)), **TERMS | {"plan": "holdem"})
+
+
+def test_the_context_and_the_seats_are_checked_if_they_are_named():
+    player, bets = Player(KEYS, "s1"), digest("the bets")
+    signed = receipts(commit(player.offer(), context=bets))
+    for wrong in [{"context": digest("other bets")}, {"context": None}, {"seats": ["s1"]}]:
+        with pytest.raises(Refused, match=f"{next(iter(wrong))} is"):
+            player.release(signed, **TERMS | wrong)
+    seed = player.release(signed, **TERMS, context=bets, seats=("s1", "s2"))
+    assert player.release(signed, **TERMS) == seed
+
+
+def test_an_old_pin_is_followed_to_the_present_key():
+    second, third = Signer(ORIGIN, bytes([2]) * 32), Signer(ORIGIN, bytes([3]) * 32)
+    player, signed = Player(KEYS), receipts(classic(), third)
+    for broken in [[], [rotation(second, third)], [rotation(HOUSE, second), rotation(STRANGER, third)]]:
+        with pytest.raises(Refused, match="did not pin"):
+            player.release({"receipts": signed, "rotations": broken})
+    seed = player.release(
+        {"receipts": signed, "rotations": [rotation(HOUSE, second), rotation(second, third)]}
+    )
+    assert Player.restore(player.state).release(signed) == seed
+    assert player.evidence["keys"] == KEYS
+
+
+def test_a_player_survives_a_restart_between_any_two_calls(tmp_path):
+    path = tmp_path / "player.json"
+    player = Player(KEYS, "s1")
+    liar = commit(player.offer())
+    player.save(path)
+    first = Player.load(path).release(receipts(liar), **TERMS)
+    assert Player.load(path).release(receipts(liar), **TERMS) == first
+    liar.shuffle(seeds=[first, "two"]).draw(*PLAN)
+    Player.load(path).saw("s1", [liar.face(0), liar.face(1)])
+    next_round(liar, Player.load(path).offer())
+    second = Player.load(path).release(receipts(liar)[1:], table="t1", number=7)
+    liar.shuffle(seeds=[second]).draw(s1=1).close()
+    Player.load(path).saw("s1", [liar.face(4)])
+
+    assert Player.load(path).verify(liar.proof())["personal"]
+    assert json.loads(path.read_text()) == Player.load(path).evidence
+    assert [sighting["round"] for sighting in Player.load(path).evidence["saw"]] == [0, 3]
+
+
+def test_a_saved_seed_cannot_be_given_to_a_second_commitment(tmp_path):
+    path, player = tmp_path / "player.json", Player(KEYS, "s1")
+    offered = player.offer()
+    player.save(path)
+    twin = Player.load(path)
+    player.release(receipts(commit(offered)), **TERMS)
+
+    suited_to_the_seed = receipts(commit(offered, "another deal"))
+    with pytest.raises(Refused, match="another deal"):
+        Player.load(path).release(suited_to_the_seed, **TERMS)
+    with pytest.raises(Refused, match="player_stale"):
+        twin.release(suited_to_the_seed, **TERMS)
+    with pytest.raises(Refused, match="player_stale"):
+        twin.save(path)
+
+
+def test_a_file_that_was_saved_without_a_secret_never_gains_one_unasked(tmp_path):
+    path, (player, _, _) = tmp_path / "player.json", first_round()
+    player.save(path)
+    player.offer()
+    assert json.loads(path.read_text()) == player.evidence
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_seed_is_withheld_if_the_file_cannot_be_written(tmp_path):
+    path, player = tmp_path / "player.json", Player(KEYS, "s1")
+    liar = commit(player.offer())
+    player.save(path)
+    path.unlink()
+    path.mkdir()
+    with pytest.raises(IsADirectoryError):
+        player.release(receipts(liar), **TERMS)
+    assert player.evidence["seeds"] == []
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "[]",
+        '{"keys": ',
+        {"seat": "s1"},
+        {"keys": KEYS, "seat": "s1", "seeds": ["spent, but on what?"]},
+        {"keys": KEYS, "seat": "s1", "private": {"signing_key": "short"}},
+    ],
+)
+def test_what_is_no_saved_player_is_unreadable(saved):
+    with pytest.raises(Unreadable):
+        Player.restore(saved)
+
+
 def test_the_saved_evidence_is_what_the_command_reads(tmp_path):
     player, liar, _ = first_round()
     player.saw("s2", [(liar.face(3), None)])
@@ -207,6 +330,11 @@ MISUSES = {
     "not a whole key": lambda: Player([KEYS[0][:-4]]),
     "deck must be a list or one of standard": lambda: Player(KEYS).release([], deck="tarot"),
     "plan must be a list or one of holdem": lambda: Player(KEYS).release([], plan="snap"),
+    "game must be one of blackjack": lambda: Player(KEYS).release([], game="faro"),
+    "name the game": lambda: Player(KEYS).release([], bets=100),
+    "has no deck": lambda: Player(KEYS).release([], game="hilo", plan="stud"),
+    "no game to follow": lambda: Player(KEYS).follow([]),
+    "no game to decide in": lambda: Player(KEYS).decide("hit"),
     "call release first": lambda: Player(KEYS).saw("player", ["As"]),
     "faces must be a list": lambda: Player(KEYS).saw("player", "As Kd", 0),
 }

@@ -1,14 +1,15 @@
 """The cases that a separate implementation made: played hands, honest proofs and signed lies."""
 
 import json
-from pathlib import Path
 
 import pytest
 
 from fairdeal.games.referees import GAMES
+from tests.support.vectors import VECTORS
+from tests.verifier.both import in_python, outcome
 
-VECTORS = Path(__file__).parents[1] / "vectors"
 HANDS = json.loads((VECTORS / "games.json").read_text())
+PROOFS = json.loads((VECTORS / "game_proofs.json").read_text())
 
 
 def written(cards):
@@ -43,3 +44,10 @@ def test_every_played_hand(game, known):
         assert written(cards) == last["cards"]
         assert referee.turn is None
         assert referee.view()["result"] == case["result"]
+
+
+@pytest.mark.parametrize("case", PROOFS, ids=lambda case: case["name"])
+def test_every_proof(case):
+    verdict = in_python(case["proof"], case["player"])
+    assert (verdict["verdict"], outcome(verdict)) == (case["verdict"], case["failed"] or case["verdict"])
+    assert case["personal"] in (None, verdict.get("personal"))
