@@ -1,0 +1,3 @@
+from tests.support.client import dealer, keys
+
+__all__ = ["dealer", "keys"]
