@@ -18,7 +18,7 @@ from fairdeal.server.dealer.log_evidence import witnessed_checkpoint
 from fairdeal.server.dealer.records import StoredDeal
 from fairdeal.tlog.tiles import Tile
 from fairdeal.verifier import verify
-from fairdeal.verifier.checks import Verdict
+from fairdeal.verifier.verdict import Verdict
 
 from .callers import authorise
 from .messages import read_json
@@ -34,8 +34,11 @@ class StoredVerdict(Verdict):
 
 
 class VerifyRequest(TypedDict):
+    """`policy` is the text of a tlog-policy file, which names the witnesses that the caller trusts."""
+
     proof: AnyProof
     player: NotRequired[Evidence | None]
+    policy: NotRequired[str | None]
 
 
 class PresetDeck(TypedDict):
@@ -62,7 +65,7 @@ def proof(id: str) -> AnyProof:
 def verify_deal(id: str) -> dict[str, Any]:
     """The operator's own verdict on a deal. A player should verify the proof itself."""
     deal = StoredDeal.find(current_worker().node, id)
-    verdict = _verdict(deal.proof(), None)
+    verdict = _verdict(deal.proof())
     return {**verdict, "stored_deck_matches": deal.stored_deck_matches(verdict)}
 
 
@@ -76,15 +79,18 @@ def verify_deal(id: str) -> dict[str, Any]:
     bulk=True,
 )
 def verify_proof() -> Verdict:
-    """The verdict on any proof, alone or with a player's evidence."""
+    """The verdict on any proof, alone or with a player's evidence and a witness policy."""
     body = read_json()
     if not isinstance(body, dict) or "format" in body or "proof" not in body:
-        return _verdict(body, None)
-    if unknown := body.keys() - {"proof", "player"}:
+        return _verdict(body)
+    unknown = body.keys() - {"proof", "player", "policy"}
+    if unknown:
         raise InvalidRequest(
-            "invalid_request", f"{quoted(min(unknown))} is not a known field; use proof and player"
+            "invalid_request", f"{quoted(min(unknown))} is not a known field; use proof, player and policy"
         )
-    return _verdict(body["proof"], body.get("player"))
+    if not isinstance(body.get("policy"), str | None):
+        raise InvalidRequest("invalid_request", "policy must be the text of a tlog-policy file")
+    return _verdict(body["proof"], body.get("player"), body.get("policy"))
 
 
 @routes.get("/v1/keys", "public", reply=PublishedKeys)
@@ -156,8 +162,8 @@ def tile(tile: str) -> Response:
     return response
 
 
-def _verdict(proof: object, player: object) -> Verdict:
+def _verdict(proof: object, player: object = None, policy: str | None = None) -> Verdict:
     try:
-        return verify(proof, player)
+        return verify(proof, player, policy)
     except Unreadable as error:
         raise InvalidRequest("unreadable", str(error)) from None

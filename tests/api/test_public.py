@@ -1,10 +1,12 @@
-"""The pages that lead people in, and the spellings of a path that people really use."""
+"""The pages and routes that need no key, and the spellings of a path that people really use."""
 
 import uuid
 
 import pytest
 
 from fairdeal.games.referees import GAMES
+from tests.support.cosigner import ANN, BOB, cosigned, two_of_three
+from tests.support.games import deal_game, play_out
 
 
 @pytest.mark.parametrize("page", ["verify", "docs", "audit"])
@@ -46,3 +48,31 @@ def test_anyone_can_list_the_games_and_their_defaults_are_those_that_are_dealt(s
         commit = server.create(game=name)["receipts"][0]["entry"]
         assert commit["copies"] == game["copies"]["default"]
         assert commit["rules"] == {rule: each["default"] for rule, each in game["rules"].items()}
+
+
+def test_a_verdict_can_be_asked_for_under_a_witness_policy(server):
+    proof, policy = server.proof(server.hand()), two_of_three(server.site.verifier_key)
+
+    def verdict(**more):
+        return server.send("POST", "/v1/verify", None, json={"proof": proof, **more}).json()
+
+    assert (verdict()["witnessed"], verdict(policy=policy)["witnessed"]) == (None, False)
+    proof["log"]["checkpoint"] = cosigned(proof["log"]["checkpoint"], ANN, BOB)
+    assert verdict(policy=policy)["witnessed"] is True
+    assert verdict(policy="quorum of one")["code"] == "unreadable"
+    assert verdict(policy=["quorum none"])["code"] == "invalid_request"
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_both_verdict_routes_judge_a_game(server, game):
+    ended = play_out(server, *deal_game(server, game))
+    stored = server.get(f"/v1/deals/{ended['id']}/verify", None)
+    assert (stored["verdict"], stored["game"], stored.pop("stored_deck_matches")) == (
+        "verified",
+        ended["game"],
+        True,
+    )
+    proof = server.proof(ended)
+    assert server.post("/v1/verify", None, **proof) == stored
+    proof["receipts"][-1]["entry"]["result"][0]["returned"] += 1
+    assert server.post("/v1/verify", None, **proof)["verdict"] == "failed"
