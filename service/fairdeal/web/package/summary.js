@@ -139,8 +139,8 @@ export class Summariser {
       .map(([outcome, count]) => `${withCommas(count)} ${outcome}`);
     const title = `${counted(this.#total, "proof")}: ${counts.join(", ")}`;
     if (this.#contradictions.size > 0) {
-      const advice = "Keep them, and take them to the operator or its regulator.";
-      return headline("contradiction", "bad", title, "Proofs that are signed contradict each other.", advice);
+      const text = "Signed proofs contradict each other. Take them to the operator or its regulator.";
+      return headline("contradiction", "bad", title, text);
     }
     if (failed > slips) {
       return headline(
@@ -160,20 +160,21 @@ export class Summariser {
         "seed_reused",
         "caution",
         title,
-        "None failed, but a client seed was used more than once.",
+        this.#howManyForYou(),
+        "A client seed was used more than once.",
       );
     }
     if (forYou === this.#total) return headline("personal", "good", title, "Every one is verified for you.");
     const tone = forYou + consistent === this.#total ? "plain" : "caution";
-    if (forYou > 0) {
-      const share = `${withCommas(forYou)} of ${withCommas(this.#total)}`;
-      return headline("mixed", tone, title, `None failed. Verified for you: ${share}.`);
-    }
-    if (this.#personal > 0) {
-      return headline("mixed", tone, title, "None failed, but none is verified for you without a caution.");
-    }
-    const text = "None is verified for you: without your evidence, a proof is only consistent.";
-    return headline("consistent", tone, title, text);
+    return headline("consistent", tone, title, this.#howManyForYou());
+  }
+
+  #howManyForYou() {
+    const forYou = this.#headlines.personal;
+    if (forYou > 0)
+      return `None failed. Verified for you: ${withCommas(forYou)} of ${withCommas(this.#total)}.`;
+    if (this.#personal > 0) return "None failed, but none is verified for you without a caution.";
+    return "None is verified for you: without your evidence, a proof is only consistent.";
   }
 }
 

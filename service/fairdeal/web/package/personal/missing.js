@@ -37,7 +37,7 @@ function* missingFromDeal(inquiry) {
  */
 function* missingFromGame(inquiry, saved) {
   if (ownDecisions(inquiry).some(({ timeout }) => timeout)) {
-    yield "A game in which you were not timed out: a timeout is a choice that the operator made for you.";
+    yield "A game in which you were not timed out: a timeout is a choice made for you.";
   }
   const unsigned = unsignedDecisions(inquiry);
   if (unsigned.some((decision) => !inquiry.confirmed.includes(decision))) {

@@ -151,7 +151,9 @@ class SightingChecker {
       (other) => !this.ownSeats.has(pile) || !seats.has(other),
     );
     for (const other of others) {
-      if (!matches(groups, this.#first(round, other, faces.length))) continue;
+      // One card may match by chance, so it counts only where the pile's name could have been left out.
+      const isLikely = faces.filter(Boolean).length > 1 || (seats.has(pile) && !seats.has(other));
+      if (!isLikely || !matches(groups, this.#first(round, other, faces.length))) continue;
       yield `those cards reached ${named(other)}, not ${where}; ` +
         `if that is where you saw them, type ${named(`${other}=`)} before them`;
     }

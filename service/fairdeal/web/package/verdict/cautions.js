@@ -225,7 +225,7 @@ function* onLog({ proof, witnessing }, { verdict, checks, rotations }) {
     yield caution(
       "log_recovered",
       `The operator recovered its log from a backup at ${readableTime(recovery.time)}, and may have lost entries.`,
-      "The key that you trusted signed for the new one, so it was followed.",
+      "Its old key signed for the new one, which was followed.",
     );
   }
   if (verdict !== "pending" && checks.some(({ name, result }) => name === "log" && result === "skipped")) {

@@ -137,8 +137,8 @@ function* notesOf({ deal, witnessing }, rotations) {
   if (last) {
     const handovers = counted(rotations.length, "signed handover");
     const text =
-      `The operator's key has changed since you pinned it. ${handovers} followed from your key, ` +
-      `the last at ${readableTime(last.time)}, to ${last.key}`;
+      `The operator's key has changed since you pinned it. This check followed ${handovers} ` +
+      `from your key, the last made at ${readableTime(last.time)}.`;
     yield { code: "key_rotated", text };
   }
   const deck = deal.terms.v === 2 ? unusualCopies(deal.terms) : unusualDeck(deal.terms);
