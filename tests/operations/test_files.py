@@ -5,7 +5,9 @@ import fcntl
 import json
 import re
 import shutil
+import sqlite3
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -54,6 +56,22 @@ def test_a_running_node_makes_its_mark_again_so_that_a_later_restore_is_refused(
         api.create()
         assert marked(mark) == size + 1
     database.write_bytes(backup)
+    assert "fairdeal recover" in site.run("init").output
+
+
+@pytest.mark.parametrize("how", SPOILT_MARKS)
+def test_a_running_node_refuses_a_restore_that_takes_the_mark_with_it(site, how):
+    mark, old_mark = site.folder / "data/high-water", (site.folder / "data/high-water").read_bytes()
+    with (
+        site.app() as api,
+        closing(sqlite3.connect(site.folder / "data/fairdeal.db")) as database,
+        closing(sqlite3.connect(":memory:")) as backup,
+    ):
+        database.backup(backup)
+        api.hand()
+        backup.backup(database)
+        SPOILT_MARKS[how](mark, old_mark)
+        assert creating(api) == 503
     assert "fairdeal recover" in site.run("init").output
 
 

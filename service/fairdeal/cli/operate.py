@@ -51,6 +51,7 @@ def serve(host: str, port: int, workers: int | None) -> None:
         if first_keys:
             _announce(first_keys)
         origin = node.checked_head().origin
+        node.database.purge_journal()  # An erasure may have been waiting for that when the node stopped.
     click.echo(f"Serving {origin} at http://{f'[{host}]' if ':' in host else host}:{port}")
     server.serve(node.settings, host, port, workers or min(os.cpu_count() or 1, 4))
     with unchecked_node() as node, suppress(Unavailable):
@@ -77,6 +78,8 @@ def recover(force: bool, nothing_lost: bool) -> None:
     marked = "" if done.marked is None else f" The high-water mark stood at {done.marked}."
     click.echo(f"Recovered with {done.kept} entries, and voided {done.voided} live deals.{marked}")
     click.echo(f"The log has a new origin. Publish its verifier key: {done.verifier_key}")
+    if node.settings.witness_policy:
+        click.echo("Have each witness enrol that key. None can cosign under the new origin until it has.")
     click.echo("Do again what the backup lacks: API keys made or revoked, and erasures.")
 
 

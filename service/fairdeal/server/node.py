@@ -41,9 +41,6 @@ def attempts() -> Iterator[int]:
         made += 1
 
 
-tries = attempts
-
-
 class ActiveKey(NamedTuple):
     """What new entries are signed and sealed with."""
 
@@ -78,13 +75,9 @@ class ActiveKey(NamedTuple):
             Event(v=1, type="event", time=clock.to_text(now), by=by, event=event, subject=subject), now
         )
 
-    def change(
-        self, *entries: SignedEntry, extra_sql: Statements | None = None, also: Statements | None = None
-    ) -> Change:
+    def change(self, *entries: SignedEntry, extra_sql: Statements | None = None) -> Change:
         """A change that holds only while this is the log's key. `extra_sql` runs in its transaction."""
-        change = Change(self.signer.key.text, list(entries))
-        change.also = extra_sql or also
-        return change
+        return Change(self.signer.key.text, list(entries), extra_sql=extra_sql)
 
 
 class Node:

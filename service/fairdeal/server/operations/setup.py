@@ -65,9 +65,6 @@ def ensure_log(node: Node) -> None:
             node.keyring.save()
 
 
-make_ready = ensure_log
-
-
 def migrate(node: Node) -> bool:
     """Bring the schema up to date. Returns whether there was anything to do."""
     with lock_keys_file(node):

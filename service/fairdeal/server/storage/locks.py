@@ -6,7 +6,7 @@ They use the kernel's flock, which wakes the next waiter at once and frees the l
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from fairdeal.errors import Overloaded, UnsafeToServe
@@ -49,6 +49,7 @@ class FileLock:
         self._threads = threading.Lock()
         self._descriptor: int | None = None
         self._opened: os.stat_result | None = None
+        self._to_close = ExitStack()  # A deleted file stays open too, since a thread may be flushing it.
 
     def __enter__(self) -> int:
         # flock has no timeout. So only one thread waits for a frozen holder, and the others give up here.
@@ -70,9 +71,8 @@ class FileLock:
 
     def close(self) -> None:
         with self._threads:
-            if self._descriptor is not None:
-                os.close(self._descriptor)
-                self._descriptor = None
+            self._to_close.close()
+            self._descriptor = None
 
     def _is_still_at_path(self) -> bool:
         try:
@@ -96,7 +96,6 @@ class FileLock:
         except BaseException:
             os.close(descriptor)
             raise
-        if deleted is not None:
-            os.close(deleted)
+        self._to_close.callback(os.close, descriptor)
         self._opened = opened
         return descriptor

@@ -55,12 +55,7 @@ class HighWaterMark:
                     is_further = mark == checked
                 if is_further:
                     self._write(descriptor, reached)
-                # The flush needs no lock, and the next writer does. Another thread may reopen the file.
-                flushing = os.dup(descriptor)
-            try:
-                flush_to_disk(flushing)
-            finally:
-                os.close(flushing)
+            flush_to_disk(descriptor)  # This needs no lock, and the next writer does.
             if self.durable is None:
                 sync_folder(self.path.parent)
             self.durable = reached

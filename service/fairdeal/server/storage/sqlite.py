@@ -16,7 +16,8 @@ from .statements import send
 
 _OLDEST_VERSION = (3, 33)  # The first with UPDATE ... FROM.
 _JOURNAL_LIMIT = 16 * 2**20  # Bytes. A write-ahead log that grew beside a long reader shrinks back to this.
-_PURGE_ATTEMPTS, _PURGE_PAUSE = 10, 0.05
+_PURGE_ATTEMPTS, _PURGE_PAUSE = 10, 0.05  # While the caller waits.
+_PURGE_EVERY = 1  # Seconds between attempts after that.
 
 _logger = logging.getLogger("fairdeal")
 
@@ -69,21 +70,22 @@ class Sqlite:
                 return True
             time.sleep(_PURGE_PAUSE)
         _logger.warning("a reader is keeping deleted data in SQLite's write-ahead log; waiting for it to end")
-        threading.Thread(target=self._purge_when_free, name="purge", daemon=True).start()
+        if self._purging.acquire(blocking=False):  # One thread will do for any number of callers.
+            threading.Thread(target=self._purge_when_free, name="purge", daemon=True).start()
         return False
 
     def close(self) -> None:
         self._closed.set()
-        with self._purging:
-            self.write_lock.close()
+        self.write_lock.close()
 
     def _purge_when_free(self) -> None:
-        with self._purging:
-            while not self._closed.is_set():
+        try:
+            while not self._closed.wait(_PURGE_EVERY):
                 if self._truncate_journal():
                     _logger.info("SQLite's write-ahead log no longer holds deleted data")
                     return
-                self._closed.wait(1)
+        finally:
+            self._purging.release()
 
     def _truncate_journal(self) -> bool:
         """Try once. Writers wait while this waits for readers, so it waits for only a moment."""

@@ -168,8 +168,8 @@ class Writer:
             append = Append(head, self._max_live)
             for job in group:
                 append.add(job.change)
-                if job.change.also:
-                    job.change.also(connection)
+                if job.change.extra_sql:
+                    job.change.extra_sql(connection)
             append.write(connection)
         self._mark.raise_to(head.checkpoint(), mark)
 
