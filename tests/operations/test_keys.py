@@ -10,6 +10,7 @@ import fairdeal
 from fairdeal.games.cards import long_name
 from fairdeal.protocol.receipt import check_receipt
 from tests.support.api import TWO_CARDS
+from tests.support.games import deal_until, play_out
 from tests.support.site import wait_until
 
 
@@ -82,6 +83,24 @@ def test_rotation_loses_no_live_deal_and_retires_the_old_key(api):
         assert len(opened["openings"]) == 2
         for proof in (saved, opened, restarted.proof(ended), restarted.proof(live)):
             assert fairdeal.verify(proof, {"keys": [old, new]})["verdict"] == "verified"
+
+
+def test_a_live_game_goes_on_across_a_rotation_without_the_old_secret(api):
+    site, names = api.site, ("blackjack", "video_poker", "hilo")
+    games = [deal_until(api, name, lambda replay: replay.turn is not None) for name in names]
+    new = site.run("rotate-key").stdout.split()[-1]
+    sound = site.run("audit", "check")
+    assert sound.exit_code == 0, sound.output
+
+    keys_file = api.node.settings.keys_path
+    stored = json.loads(keys_file.read_text())
+    keys_file.write_text(json.dumps(stored | {"secrets": stored["secrets"][1:]}))
+    with site.app() as restarted:
+        for reply, player in games:
+            closed = play_out(restarted, reply, player)
+            assert (closed["status"], closed["receipts"][-1]["key"]) == ("closed", new)
+            evidence = {"keys": [site.verifier_key], "seeds": [player.seed]}
+            assert fairdeal.verify(restarted.proof(closed), evidence)["verdict"] == "verified"
 
 
 def test_under_load_the_old_key_signs_nothing_after_it_retires(api):

@@ -12,6 +12,7 @@ from fairdeal.server.operations import recovery
 from fairdeal.server.storage import inspection
 from fairdeal.tlog.note import Checkpoint
 from fairdeal.tlog.signing import VerifierKey
+from tests.support.games import deal_game, deal_until, play_out
 from tests.support.needs import need
 from tests.support.nodes import own_folder
 from tests.support.site import Site, free_port
@@ -114,6 +115,32 @@ def test_a_backup_from_between_commit_and_shuffle_never_deals_the_public_seed(si
     pinned = {"keys": [site.verifier_key, key.text]}
     for old in (proof, lost_proof, api.proof(old_hand)):
         assert fairdeal.verify(old, pinned)["verdict"] == "verified"
+
+
+def test_a_recovery_voids_live_games_under_the_new_origin(site, backups, api):
+    def is_live(replay):
+        return replay.turn is not None
+
+    games = [deal_until(api, game, is_live) for game in ("blackjack", "video_poker", "hilo")]
+    unshuffled = api.create(game="baccarat")
+    backups.take()
+    finished = api.proof(play_out(api, *games[0]))
+    backups.restore()
+
+    key = recover(site)
+    pinned = {"keys": [site.verifier_key]}
+    for reply, player in games:
+        decision = player.decision(reply, reply["game"]["turn"]["default"])
+        assert api.send("POST", f"/v1/deals/{reply['id']}/decide", json=decision).status_code == 409
+    for deal in [unshuffled, *(reply for reply, _ in games)]:
+        proof = api.proof(deal)
+        assert (proof["receipts"][-1]["entry"]["reason"], proof["receipts"][-1]["key"]) == (
+            "recovered",
+            key.text,
+        )
+        assert fairdeal.verify(proof, {"keys": [site.verifier_key, key.text]})["verdict"] == "void"
+    assert fairdeal.verify(finished, pinned)["verdict"] == "verified"
+    assert play_out(api, *deal_game(api, "blackjack"))["status"] == "closed"
 
 
 def test_a_backup_that_lost_nothing_needs_no_recovery(site, backups, api):
