@@ -76,6 +76,22 @@ def test_urls_with_one_host_or_several(cluster, tmp_path, shape):
     assert port == str(cluster.port)
 
 
+def test_a_new_connection_goes_first_to_the_host_that_answered_last(cluster, tmp_path):
+    def port_in_use(connection):
+        return connection.connection.driver_connection.info.port
+
+    with closing(Link(cluster.port)) as link:
+        url = (
+            f"postgresql://fairdeal@127.0.0.1:{link.port},127.0.0.1:{cluster.port}/postgres?connect_timeout=2"
+        )
+        with Site(tmp_path, url).node() as node:
+            link.cut()
+            assert node.database.read(port_in_use) == cluster.port
+            link.mend()
+            with node.database.snapshot() as connection:
+                assert port_in_use(connection) == cluster.port
+
+
 def test_no_call_waits_for_ever_on_a_silent_server(cluster, tmp_path, monkeypatch):
     site = Site(tmp_path, cluster.new_database()).init()
     for name in ("STATEMENT_TIMEOUT", "SNAPSHOT_TIMEOUT", "MAINTENANCE_TIMEOUT"):

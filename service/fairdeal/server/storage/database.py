@@ -97,6 +97,9 @@ class Database:
 
     def close(self) -> None:
         self._backend.close()
+        self._close_idle_connections()
+
+    def _close_idle_connections(self) -> None:
         for engine in (self._readers, self._snapshots, self._writer, self._maintenance):
             engine.dispose()
 
@@ -111,6 +114,8 @@ class Database:
         except exc.TimeoutError:
             raise Overloaded("every database connection is busy") from None
         except exc.DBAPIError as error:
+            if error.connection_invalidated:  # The others lead to the same server, and would each wait too.
+                self._close_idle_connections()
             raise self._kind_of(error)(f"the database failed: {_cause(error)}") from None
 
     def _kind_of(self, error: exc.DBAPIError) -> type[Unavailable]:

@@ -3,6 +3,7 @@
 import sys
 import time
 from contextlib import nullcontext
+from itertools import cycle
 from typing import Any, TypeVar
 
 import psycopg
@@ -62,6 +63,7 @@ class Postgres:
     def connect(self, statement_timeout: float) -> "_DeadlineConnection":
         connection = _DeadlineConnection.connect(**self._options, prepare_threshold=None, autocommit=True)
         connection.timeout = statement_timeout
+        self._try_first(connection.info.host, str(connection.info.port))
         encoding = connection.info.parameter_status("server_encoding")
         if encoding != "UTF8":
             connection.close()
@@ -100,6 +102,18 @@ class Postgres:
 
     def close(self) -> None:
         """The engines hold every connection."""
+
+    def _try_first(self, host: str, port: str) -> None:
+        """Put the server that answered first in the list, so that no new connection waits for a dead one."""
+        options = self._options
+        hosts, ports = options.get("host", "").split(","), str(options.get("port", "")).split(",")
+        if len(hosts) > 1 and "hostaddr" not in options:
+            servers = list(zip(hosts, cycle(ports)))  # One port stands for every host.
+            servers.sort(key=lambda server: server not in ((host, port), (host, "")))
+            self._options = options | {
+                "host": ",".join(name for name, _ in servers),
+                "port": ",".join(number for _, number in servers),
+            }
 
 
 class _DeadlineConnection(psycopg.Connection[Any]):
