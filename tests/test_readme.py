@@ -12,7 +12,7 @@ from tests.support.needs import need
 from tests.support.site import Site
 from tests.support.vectors import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "SECURITY.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def test_the_readmes_deal(tmp_path):
@@ -38,6 +38,15 @@ def test_the_readmes_deal(tmp_path):
         saw = " ".join(re.findall(r'"face":"(\w\w)"', printed))
         _, _, deal, _, verify = script.splitlines()
         assert "Verified for you" in run(f"{deal}\n{verify} --saw '{saw}' --key '{key}'")
+
+
+def test_the_readmes_refereed_hand(capsys):
+    code, shown = re.search(
+        "```python\n(.*?)```\\s+```text\n(.*?)```", PAGES[0].read_text(), re.DOTALL
+    ).groups()
+    exec(code, {})
+    form = r"Verified for you\nYou bet 100.*; you are owed \d+\.\nplayer( \w\w){2,}\ndealer( \w\w){2,}\n"
+    assert re.fullmatch(form, shown) and re.fullmatch(form, capsys.readouterr().out)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

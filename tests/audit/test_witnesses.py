@@ -1,23 +1,19 @@
 """Witnesses cosign the log, and nothing that one does can hold up dealing."""
 
-import asyncio
 import json
 import shutil
-from contextlib import ExitStack, contextmanager
 
-import httpx
 import pytest
 
 from fairdeal import clock
 from fairdeal.errors import UnsafeToServe
 from fairdeal.server.witnessing import client
 from fairdeal.server.witnessing.policy import lag, load_policy
-from fairdeal.server.witnessing.submitter import Submitter
 from fairdeal.tlog.policy import Policy
 from tests.support.cosigner import ANN, BOB, CAT
 from tests.support.ledger import flaw, sound
 from tests.support.site import Site, wait_until
-from tests.support.witness import OutsideWitness, StandInWitness, write_policy
+from tests.support.witness import OutsideWitness, StandInWitness, submit, witnessed_api, write_policy
 
 
 def vouchers(proof, policy_file):
@@ -26,26 +22,6 @@ def vouchers(proof, policy_file):
         each.witness
         for each in Policy.parse(policy_file.read_bytes()).cosignatures(proof["log"]["checkpoint"])
     ]
-
-
-def submit(node, until, workers=1):
-    """Run the job of so many workers, as fast as it goes, until a condition holds."""
-
-    async def run():
-        async with httpx.AsyncClient(trust_env=False) as http, asyncio.timeout(30):
-            submitters = [Submitter(node, load_policy(node.settings), http) for _ in range(workers)]
-            while not until():
-                await asyncio.gather(*(submitter.tick() for submitter in submitters))
-                await asyncio.sleep(0.02)
-
-    asyncio.run(run())
-
-
-@contextmanager
-def witnessed_api(site, *witnesses, quorum="all"):
-    with ExitStack() as stack:
-        policy = write_policy(site.folder / "policy", list(map(stack.enter_context, witnesses)), quorum)
-        yield stack.enter_context(site.app(witness_policy=policy)), policy
 
 
 def test_many_workers_ask_each_witness_once_and_the_proof_carries_it(site, tmp_path):

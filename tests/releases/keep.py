@@ -12,13 +12,15 @@ from pathlib import Path
 from fairdeal import clock
 from fairdeal.client import Player
 from tests.support.api import TWO_CARDS, seated
+from tests.support.cosigner import ANN
 from tests.support.site import Site
+from tests.support.witness import StandInWitness, submit, witnessed_api
 
 
 def keep(folder):
     folder.mkdir()  # never over one that is released
     site = Site(Path(tempfile.mkdtemp()), origin="test-only.example/log").init()
-    with site.app() as api:
+    with witnessed_api(site, StandInWitness(ANN)) as (api, _):
         player = Player([site.verifier_key])
         simple = api.create(plan=TWO_CARDS, table="t1", reference="hand-1", players={"player": "player-17"})
         seed = player.release(simple, plan=TWO_CARDS, table="t1", number=1)
@@ -44,7 +46,18 @@ def keep(folder):
         request = {"json": {"seeds": seeds, "draw": {"count": 2}}, "headers": {"Idempotency-Key": "kept"}}
         reply = api.send("POST", f"/v1/deals/{shoe['id']}/shuffle", **request).json()
 
+        bettor = Player([site.verifier_key])
+        game = api.create(game="video_poker", unit="chips")
+        seed = bettor.release(game, game="video_poker", unit="chips")
+        bettor.follow(api.step(game, "shuffle", client_seed=seed))
+        bettor.save(folder / "test-only-player.json")
+        baccarat = api.create(game="baccarat", bets=[{"on": "banker", "amount": 50}])
+        api.step(baccarat, "shuffle", client_seed="lucky")
+        submit(api.node, until=lambda: "ann.example" in api.proof(baccarat)["log"]["checkpoint"])
+
         proofs = {
+            "baccarat": api.proof(baccarat),
+            "live-game": api.proof(game),
             "simple": api.proof(simple),
             "void": api.proof(lost),
             "seat": api.get(f"/v1/deals/{poker['id']}/seats/s1/proof"),
@@ -54,6 +67,7 @@ def keep(folder):
         verdicts = {name: api.post("/v1/verify", None, proof=proof) for name, proof in proofs.items()}
     site.run("audit", "export", folder / "export")
 
+    (folder / "policy").write_text(f"{ANN.policy_line}quorum ann\n")
     (folder / "proofs").mkdir()
     for name, proof in proofs.items():
         (folder / "proofs" / f"{name}.json").write_text(json.dumps(proof) + "\n")

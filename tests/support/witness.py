@@ -1,11 +1,17 @@
 """Witnesses on loopback: a real one that we did not write, and a stand-in that can misbehave."""
 
+import asyncio
 import os
 import re
 import subprocess
 import threading
+from contextlib import ExitStack, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import httpx
+
+from fairdeal.server.witnessing.policy import load_policy
+from fairdeal.server.witnessing.submitter import Submitter
 from tests.support.needs import need
 from tests.support.nodes import listens
 from tests.support.site import free_port, wait_until
@@ -16,6 +22,26 @@ def write_policy(path, witnesses, quorum="all"):
     members = " ".join(each.name for each in witnesses)
     path.write_text("\n".join([*lines, f"group trusted {quorum} {members}", "quorum trusted", ""]))
     return path
+
+
+def submit(node, until, workers=1):
+    """Run the job of so many workers, as fast as it goes, until a condition holds."""
+
+    async def run():
+        async with httpx.AsyncClient(trust_env=False) as http, asyncio.timeout(30):
+            submitters = [Submitter(node, load_policy(node.settings), http) for _ in range(workers)]
+            while not until():
+                await asyncio.gather(*(submitter.tick() for submitter in submitters))
+                await asyncio.sleep(0.02)
+
+    asyncio.run(run())
+
+
+@contextmanager
+def witnessed_api(site, *witnesses, quorum="all"):
+    with ExitStack() as stack:
+        policy = write_policy(site.folder / "policy", list(map(stack.enter_context, witnesses)), quorum)
+        yield stack.enter_context(site.app(witness_policy=policy)), policy
 
 
 class OutsideWitness:

@@ -92,14 +92,6 @@ class Change:
     lost_origin: str | None = None
 
     @property
-    def also(self) -> Statements | None:
-        return self.extra_sql
-
-    @also.setter
-    def also(self, statements: Statements | None) -> None:
-        self.extra_sql = statements
-
-    @property
     def is_empty(self) -> bool:
         return not (self.entries or self.requests or self.extra_sql)
 
