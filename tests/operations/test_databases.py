@@ -30,6 +30,12 @@ def test_init_prints_its_keys_as_json_once(tmp_path):
         assert api.hand()["receipts"][0]["key"] == first["verifier_key"]
 
 
+def test_a_missing_witness_policy_stops_the_start_before_anything_is_made(tmp_path):
+    result = Site(tmp_path).run("serve", "--port", free_port(), witness_policy=tmp_path / "missing")
+    assert result.exit_code == 1 and "FAIRDEAL_WITNESS_POLICY" in result.stderr
+    assert not list(tmp_path.iterdir())
+
+
 def test_an_old_sqlite_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr(sqlite3, "sqlite_version", "3.31.1")
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 31, 1))

@@ -11,6 +11,7 @@ from fairdeal.server.api import server
 from fairdeal.server.operations import recovery, setup
 from fairdeal.server.operations.housekeeping import save_checkpoint
 from fairdeal.server.storage import schema
+from fairdeal.server.witnessing.policy import load_policy
 
 from .node import unchecked_node
 
@@ -47,6 +48,7 @@ def serve(host: str, port: int, workers: int | None) -> None:
     """Run the server, setting up or migrating first if need be."""
     with unchecked_node() as node:
         server.check_free(host, port)
+        load_policy(node.settings)  # A bad file stops the command here, and not each worker in turn.
         first_keys = setup.set_up(node)
         if first_keys:
             _announce(first_keys)
