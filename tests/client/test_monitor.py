@@ -10,11 +10,15 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from fairdeal.tlog.note import Checkpoint
+from fairdeal.tlog.policy import Policy
 from fairdeal.tlog.signing import VerifierKey
+from fairdeal.verifier.monitor import Alarm, Inconclusive, check_log
+from tests.support.cosigner import ANN, BOB, CAT, cosigned, two_of_three
+from tests.support.liar import HOUSE
 from tests.support.site import Site, free_port
 
 
-class RequestMiddleware(BaseHTTPRequestHandler):
+class Relay(BaseHTTPRequestHandler):
     """Passes each request to the site now behind the address, unless a reply is planted for its path."""
 
     def do_GET(self):
@@ -36,7 +40,7 @@ class RequestMiddleware(BaseHTTPRequestHandler):
 
 class Watched(HTTPServer):
     def __init__(self, folder):
-        super().__init__(("127.0.0.1", 0), RequestMiddleware)
+        super().__init__(("127.0.0.1", 0), Relay)
         self.folder, self.planted, self.state = folder, {}, folder / "state"
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.site = Site(folder / "site", origin="deal.example/log").init()
@@ -264,3 +268,43 @@ def test_a_real_server_with_the_default_state_and_none_of_the_servers_code(serve
         assert expected in done.stdout
         assert "fairdeal.verifier.monitor" in done.stderr and "sqlalchemy" not in done.stderr
     assert list(tmp_path.glob(".local/state/fairdeal/*/checkpoint"))
+
+
+def look_with_witnesses(log, note, *cosigners, policy=None):
+    if note is not None:
+        log.plant("/log/checkpoint/witnessed", cosigned(note.decode(), *cosigners).encode())
+    policy = Policy.parse(policy or two_of_three(log.key))
+    return check_log(log.url, VerifierKey.parse(log.key), log.state, policy)
+
+
+def test_it_names_the_witnesses_also_after_a_rotation(log):
+    note = log.served("/log/checkpoint")
+    log.rotate()
+    log.deal()
+    said = look_with_witnesses(log, note, ANN, CAT)
+    assert "cosigned by 'ann' at 2026-01-31 09:31:00 UTC and 'cat' at" in said
+    assert said.endswith("That covers it up to size 5.")
+
+
+def test_too_few_witnesses_are_no_alarm(log):
+    note = log.served("/log/checkpoint")
+    with pytest.raises(Inconclusive, match=r"now remembered.* no witness cosigned"):
+        look_with_witnesses(log, None)
+    with pytest.raises(Inconclusive, match=r"unchanged.* only 'bob'"):
+        look_with_witnesses(log, note, BOB)
+    with pytest.raises(Inconclusive, match="does not list this log"):
+        look_with_witnesses(log, note, ANN, BOB, policy=two_of_three(HOUSE.key.text))
+    another_logs = Checkpoint(HOUSE.key.name, 1, bytes(32)).sign(HOUSE).encode()
+    with pytest.raises(Inconclusive, match="not one of this log"):
+        look_with_witnesses(log, another_logs, ANN, BOB)
+
+
+def test_witnesses_that_were_shown_another_history_raise_an_alarm(log):
+    fork = log.backup()
+    log.deal()
+    shown_to_witnesses = log.served("/log/checkpoint")
+    log.site = fork
+    log.deal(2)
+    with pytest.raises(Alarm, match="a fork"):
+        look_with_witnesses(log, shown_to_witnesses, ANN, BOB)
+    assert (log.evidence("witnessed").size, log.evidence("served").size) == (9, 13)

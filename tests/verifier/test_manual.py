@@ -10,7 +10,9 @@ import pytest
 from tests.support.liar import Liar, classic, digest, hand, receipt
 from tests.support.vectors import ROOT, ours
 
-(SCRIPT,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/protocol.md").read_text("utf-8"), re.DOTALL)
+(SCRIPT,) = re.findall(
+    r"```python\n(# python verify.py.*?)```", (ROOT / "docs/protocol.md").read_text("utf-8"), re.DOTALL
+)
 
 
 @pytest.fixture

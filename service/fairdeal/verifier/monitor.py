@@ -1,35 +1,31 @@
-"""The outsider's watch on a log: each checkpoint must extend the last one, under a key vouched for.
+"""The outsider's watch on a log: each checkpoint must extend the last one, under a key that is trusted."""
 
-What it remembers is in a folder of its own for each origin:
-
-    checkpoint           the last one that held, as the log signed it
-    keys                 the verifier keys followed so far, one a line, oldest first
-    evidence-<id>/       after an alarm: both checkpoints, the keys, and the tiles that were served
-"""
-
-import asyncio
 import re
 import time
-from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import httpx
-
-from fairdeal.encoding import canonical, parse_json, quoted, sha256
+from fairdeal.encoding import parse_json, quoted
 from fairdeal.errors import FairdealError, Unreadable, Violation
-from fairdeal.files import replace_durably
-from fairdeal.protocol.receipt import check_entry
+from fairdeal.protocol.proof import MAX_ROTATIONS
 from fairdeal.tlog import merkle
 from fairdeal.tlog.note import Checkpoint
+from fairdeal.tlog.policy import Policy
 from fairdeal.tlog.signing import VerifierKey
 from fairdeal.tlog.tiles import tile_reader
 
-_PATIENCE = 30  # seconds, for a reply, and for the longest Retry-After that is waited out
+from .download import PATIENCE_SECONDS, DownloadFailed, download
+from .keys import Rotation, follow_rotations
+from .monitor_state import Inconclusive, MonitorState, signer_of
+from .witnesses import judge_cosignatures, lists_log
+from .words import visible
+
+__all__ = ["Alarm", "Growth", "Inconclusive", "check_growth", "check_log"]
+
 _TRIES = 4
 _MAX_REPLY = 2**20
-_MAX_KEYS = 1000
-_CHECKPOINT, _KEYS = "log/checkpoint", "v1/keys"
+_CHECKPOINT, _WITNESSED, _KEYS = "log/checkpoint", "log/checkpoint/witnessed", "v1/keys"
+_EVIDENCE_NAMES = {_CHECKPOINT: "served.checkpoint", _WITNESSED: "witnessed.checkpoint"}
 
 
 class Alarm(FairdealError):
@@ -39,129 +35,124 @@ class Alarm(FairdealError):
         super().__init__(f"{finding}. {evidence}")
 
 
-class Inconclusive(FairdealError):
-    """The log could not be reached or read. That proves nothing, and nothing was forgotten."""
-
-    def __init__(self, detail: str, retry_after: int = 0) -> None:
-        super().__init__(detail)
-        self.retry_after = retry_after
-
-
 class Growth(NamedTuple):
     before: Checkpoint | None
     now: Checkpoint
     new_key: VerifierKey | None
 
 
-def check_growth(url: str, key: VerifierKey, state: Path) -> Growth:
-    """One look at the log. Raises Alarm or Inconclusive, and then remembers what it did before."""
-    memory, served = _Memory(state, key.name), _Served(url)
-    note = served.get(_CHECKPOINT).decode(errors="surrogateescape")
-    known = keys = memory.keys or [key]
-    if not (signer := _signer(note, known)):
-        keys = known + served.successors(known[-1])
-        signer = _signer(note, keys)
+def check_log(url: str, key: VerifierKey, state: Path, policy: Policy | None = None) -> str:
+    """Look at the log once, and return a line on what was found. Raises Alarm or Inconclusive.
+
+    With a policy, the checkpoint that its witnesses cosigned must be of the same history.
+    """
+    server, memory = _Server(url), MonitorState(state, key.name)
+    cosigned = server.checkpoint(_WITNESSED, may_be_absent=True) if policy else ""
+    growth = _check_growth(server, memory, key)
+    line = _describe(growth)
+    if policy is None:
+        return line
     try:
-        if signer is None:
-            raise _unvouched(note, served, memory.checkpoint)
-        now = Checkpoint.open(note, signer)
-        if now.origin != key.name:
-            raise Violation(f"a recovery: the log may have lost entries, and goes on as {quoted(now.origin)}")
-        if memory.checkpoint:
-            _check_extends(memory.checkpoint, now, served)
-        if signer in known[:-1]:
-            raise Violation("the checkpoint is signed by a key that the log had retired")
+        return f"{line}. {_check_witnessed(cosigned, policy, growth.now, memory.keys, server)}"
     except Violation as finding:
-        raise Alarm(str(finding), memory.keep_evidence(str(finding), keys, served.files)) from None
-    keys = keys[: keys.index(signer) + 1]
-    if key not in keys:  # the state was begun under another key
-        if signer not in served.successors(key):
-            raise Inconclusive("the checkpoint is not signed by the key that you gave, or by a later one")
-        keys = [key, *keys]
-    memory.remember(keys, note)
-    return Growth(memory.checkpoint, now, None if signer == known[-1] else signer)
+        raise _alarm(finding, memory, memory.keys, server) from None
+    except Inconclusive as error:
+        raise Inconclusive(f"{line}. {error}", error.retry_after) from None
 
 
-class _Served:
+def check_growth(url: str, key: VerifierKey, state: Path) -> Growth:
+    return _check_growth(_Server(url), MonitorState(state, key.name), key)
+
+
+class _Server:
     """What the server says in one look. None of it is trusted."""
 
     def __init__(self, url: str) -> None:
         self._base = re.sub("(/log(/checkpoint)?)?/*$", "", url.strip(), count=1)
         self.files: dict[str, bytes] = {}
 
-    def get(self, path: str) -> bytes:
+    def get(self, path: str, *, may_be_absent: bool = False) -> bytes:
         if path not in self.files:
-            self.files[path] = _fetch(f"{self._base}/{path}")
+            self.files[path] = _fetch(f"{self._base}/{path}", may_be_absent)
         return self.files[path]
 
-    def listed_keys(self) -> list[tuple[VerifierKey, Any]]:
-        """Each with the receipt that claims to bring it in, oldest first."""
+    def checkpoint(self, path: str, *, may_be_absent: bool = False) -> str:
+        return self.get(path, may_be_absent=may_be_absent).decode(errors="surrogateescape")
+
+    def listed_keys(self) -> dict[VerifierKey, Rotation]:
+        """The log's keys, oldest first, each with the receipt that claims to bring it in."""
         try:
-            listed = parse_json(self.get(_KEYS))["keys"][:_MAX_KEYS]
-            return [(VerifierKey.parse(str(item["key"])), item.get("receipt")) for item in reversed(listed)]
+            listed = parse_json(self.get(_KEYS))["keys"][:MAX_ROTATIONS]
+            return {VerifierKey.parse(str(item["key"])): item.get("receipt") for item in reversed(listed)}
         except (Unreadable, Violation, LookupError, TypeError):
             raise Inconclusive(f"{self._base}/{_KEYS} is not a list of the log's keys") from None
 
     def successors(self, key: VerifierKey) -> list[VerifierKey]:
-        """The keys after this one, each signed for by the one before it."""
-        line = [key]
-        for candidate, receipt in self.listed_keys():
-            if candidate not in line and _hands_over(receipt, line[-1], candidate):
-                line.append(candidate)
-        return line[1:]
+        """The keys after this one, each signed for by one before it."""
+        trusted = follow_rotations([key.text], self.listed_keys().values())
+        return [VerifierKey.parse(text) for text in trusted if text != key.text]
 
 
-class _Memory:
-    def __init__(self, state: Path, origin: str) -> None:
-        readable = re.sub("[^A-Za-z0-9]+", "-", origin)[:64]
-        self._folder = state / f"{readable}-{sha256(origin.encode()).hex()[:8]}"
-        self.keys: list[VerifierKey] = []
-        self.checkpoint: Checkpoint | None = None
-        self._note = ""
-        try:
-            with suppress(FileNotFoundError):
-                self._note = (self._folder / "checkpoint").read_bytes().decode()
-                self.checkpoint = self._recall()
-        except OSError as error:
-            raise Inconclusive(f"the state in {self._folder} cannot be read: {error.strerror}") from None
-        except (UnicodeError, Violation):
-            raise Inconclusive(f"the state in {self._folder} is damaged; restore it, or remove it") from None
-
-    def remember(self, keys: list[VerifierKey], note: str) -> None:
-        # The keys go first and only grow, so whichever checkpoint a crash leaves can be opened.
-        if note != self._note or keys != self.keys:
-            try:
-                _save(self._folder, {"keys": _lines(keys), "checkpoint": note.encode()})
-            except OSError as error:
-                raise Inconclusive(f"the state cannot be saved in {self._folder}: {error.strerror}") from None
-
-    def keep_evidence(self, finding: str, keys: list[VerifierKey], served: dict[str, bytes]) -> str:
-        """Returns a sentence on where it is."""
-        files = {"served.checkpoint" if path == _CHECKPOINT else path: data for path, data in served.items()}
-        files |= {"remembered.checkpoint": self._note.encode()} if self._note else {}
-        files |= {"keys": _lines(keys), "finding": f"{finding}\n".encode()}
-        folder = self._folder / f"evidence-{sha256(self._note.encode() + served[_CHECKPOINT]).hex()[:12]}"
-        try:
-            _save(folder, files)
-        except OSError as error:
-            return f"The evidence cannot be saved ({error.strerror}), so copy it: {served[_CHECKPOINT]!r}"
-        return f"The evidence is in {folder}"
-
-    def _recall(self) -> Checkpoint:
-        with suppress(FileNotFoundError):
-            self.keys = list(map(VerifierKey.parse, (self._folder / "keys").read_bytes().decode().split()))
-        if signer := _signer(self._note, self.keys):
-            return Checkpoint.open(self._note, signer)
-        raise Violation
+def _check_growth(server: _Server, memory: MonitorState, pinned: VerifierKey) -> Growth:
+    """Check the latest checkpoint against the remembered one, and remember it only if it holds."""
+    note, before = server.checkpoint(_CHECKPOINT), memory.checkpoint
+    known = memory.keys or [pinned]
+    keys = known if signer_of(note, known) else known + server.successors(known[-1])
+    signer = signer_of(note, keys)
+    try:
+        if signer is None:
+            raise _explain_unknown_signer(note, server, before)
+        now = Checkpoint.open(note, signer)
+        if now.origin != pinned.name:
+            raise Violation(f"a recovery: the log may have lost entries, and goes on as {quoted(now.origin)}")
+        if before:
+            _check_extends(before, now, server)
+        if signer in known[:-1]:
+            raise Violation("the checkpoint is signed by a key that the log had retired")
+    except Violation as finding:
+        raise _alarm(finding, memory, keys, server) from None
+    keys = keys[: keys.index(signer) + 1]
+    if pinned not in keys:  # The state was begun under another key.
+        if signer not in server.successors(pinned):
+            raise Inconclusive("the checkpoint is not signed by the key that you gave, or by a later one")
+        keys = [pinned, *keys]
+    memory.remember(keys, note)
+    return Growth(before, now, None if signer == known[-1] else signer)
 
 
-def _check_extends(old: Checkpoint, new: Checkpoint, served: _Served) -> None:
+def _check_witnessed(
+    note: str, policy: Policy, now: Checkpoint, keys: list[VerifierKey], server: _Server
+) -> str:
+    """A sentence on who cosigned the log. Raises Violation if they were shown another history."""
+    listed = server.listed_keys()
+    if not lists_log(policy, keys[-1].text, listed.values()):
+        raise Inconclusive("Your policy does not list this log.")
+    witnessing = judge_cosignatures(policy, note)
+    signer = signer_of(note, keys)
+    if signer is None and witnessing.witnesses:
+        # The log's key may be older than the pinned one. The witnesses knew it as this log's.
+        signer = signer_of(note, [key for key in listed if key.name == now.origin])
+    covered = 0
+    if signer:
+        witnessed = Checkpoint.open(note, signer)
+        # A cache may hold back either checkpoint, so either may be the older.
+        older, newer = sorted([witnessed, now], key=lambda checkpoint: checkpoint.size)
+        _check_extends(older, newer, server)
+        covered = witnessed.size
+    elif note:
+        raise Inconclusive("What it serves as its cosigned checkpoint is not one of this log.")
+    if not witnessing.is_met:
+        raise Inconclusive(witnessing.text)
+    return witnessing.text + (f" That covers it up to size {covered:,}." if covered else "")
+
+
+def _check_extends(old: Checkpoint, new: Checkpoint, server: _Server) -> None:
     if new.size < old.size:
         raise Violation(f"a rollback: the log has signed for {old.size} entries, and now for {new.size}")
     start = new.root
     if new.size > old.size:
         # Tiles are not signed. They accuse the log only once they are shown to be its new tree's.
-        read = tile_reader(lambda tile: served.get(f"log/{tile.path}"), new.size)
+        read = tile_reader(lambda tile: server.get(f"log/{tile.path}"), new.size)
         try:
             start = merkle.span_root(read, range(old.size))
             path = merkle.prove_consistency(read, old.size, new.size)
@@ -172,8 +163,9 @@ def _check_extends(old: Checkpoint, new: Checkpoint, served: _Served) -> None:
         raise Violation(f"a fork: the log has signed two histories of its first {old.size} entries")
 
 
-def _unvouched(note: str, served: _Served, remembered: Checkpoint | None) -> Exception:
-    if not (stranger := _signer(note, [key for key, _ in served.listed_keys()])):
+def _explain_unknown_signer(note: str, server: _Server, remembered: Checkpoint | None) -> Exception:
+    stranger = signer_of(note, list(server.listed_keys()))
+    if stranger is None:
         return Inconclusive("what was served is not a checkpoint signed by any key of the log")
     if remembered is None:
         return Inconclusive(
@@ -185,61 +177,38 @@ def _unvouched(note: str, served: _Served, remembered: Checkpoint | None) -> Exc
     )
 
 
-def _signer(note: str, keys: list[VerifierKey]) -> VerifierKey | None:
-    for key in reversed(keys):
-        with suppress(Violation):
-            if Checkpoint.open(note, key).size:  # a log has at least the entry that names its key
-                return key
-    return None
+def _alarm(finding: Violation, memory: MonitorState, keys: list[VerifierKey], server: _Server) -> Alarm:
+    served = {_EVIDENCE_NAMES.get(path, path): data for path, data in server.files.items() if data}
+    return Alarm(str(finding), memory.keep_evidence(str(finding), keys, served))
 
 
-def _hands_over(receipt: Any, old: VerifierKey, new: VerifierKey) -> bool:
-    try:
-        event = receipt["entry"]
-        check_entry(canonical(event), bytes.fromhex(receipt["signature"]), old)
-        return event["event"] in ("key_rotated", "recovered") and event["subject"]["key"] == new.text
-    except (Violation, LookupError, TypeError, ValueError):
-        return False
+def _describe(growth: Growth) -> str:
+    before, now, new_key = growth
+    if before is None:
+        change = "a first checkpoint, now remembered"
+    else:
+        change = "unchanged" if before == now else f"grown from {before.size:,}"
+    rotated = f"; its key was rotated to {new_key.text}" if new_key else ""
+    return visible(f"{now.origin} has {now.size:,} entries: {change}{rotated}")
 
 
-def _lines(keys: list[VerifierKey]) -> bytes:
-    return "".join(f"{key.text}\n" for key in keys).encode()
-
-
-def _save(folder: Path, files: dict[str, bytes]) -> None:
-    for path, data in files.items():
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        replace_durably(folder / path, data)
-
-
-def _fetch(url: str) -> bytes:
+def _fetch(url: str, may_be_absent: bool) -> bytes:
+    """Get a file, and wait a few times if the server asks for that. One that may be absent is then empty."""
     for tries_left in reversed(range(_TRIES)):
         try:
-            response, body = asyncio.run(_download(url))
-        except TimeoutError:
-            raise Inconclusive(f"{url} did not answer within {_PATIENCE} seconds") from None
-        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError, ExceptionGroup) as error:
-            raise Inconclusive(f"{url} cannot be reached: {quoted(error)}") from None
-        if response.status_code == 200:
-            return body
-        asked = response.headers.get("Retry-After", "")
+            reply = download(url, max_bytes=_MAX_REPLY)
+        except DownloadFailed as error:
+            raise Inconclusive(f"{url} cannot be reached: {error}") from None
+        if len(reply.body) > _MAX_REPLY:
+            raise Inconclusive(f"{url} sends more than a log would")
+        if reply.status == 200:
+            return reply.body
+        if reply.status == 404 and may_be_absent:
+            return b""
+        asked = reply.headers.get("Retry-After", "")
         wait = int(asked) if re.fullmatch("[0-9]{1,5}", asked) else 1
-        if response.status_code not in (429, 503) or wait > _PATIENCE or not tries_left:
+        if reply.status not in (429, 503) or wait > PATIENCE_SECONDS or not tries_left:
             break
         time.sleep(wait)
-    moved = f", and points to {quoted(response.headers['Location'])}" if response.next_request else ""
-    raise Inconclusive(f"{url} answered {response.status_code}{moved}", wait)
-
-
-async def _download(url: str) -> tuple[httpx.Response, bytes]:
-    # Uncompressed, so that the limit on what arrives is a limit on memory.
-    headers, body = {"Accept-Encoding": "identity", "Cache-Control": "no-cache"}, b""
-    async with (
-        asyncio.timeout(_PATIENCE),
-        httpx.AsyncClient(headers=headers, timeout=None) as web,
-        web.stream("GET", url) as response,
-    ):
-        async for chunk in response.aiter_raw():
-            if len(body := body + chunk) > _MAX_REPLY:
-                raise Inconclusive(f"{url} sends more than a log would")
-    return response, body
+    moved = f", and points to {quoted(reply.headers['Location'])}" if "Location" in reply.headers else ""
+    raise Inconclusive(f"{url} answered {reply.status}{moved}", wait)
