@@ -1,4 +1,4 @@
-"""The protocol's kinds of value, and how a departure from a shape is told."""
+"""The protocol's kinds of value, and plain messages for data that does not have its shape."""
 
 import re
 from collections.abc import Callable, Hashable, Sequence
@@ -13,9 +13,12 @@ from fairdeal.errors import BrokenRule, Unreadable
 T = TypeVar("T")
 
 _FORBIDDEN = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
+_ENTRY_TYPES = ("commit", "shuffle", "draw", "move", "show", "round", "decide", "close", "void")
 
 
 def text_of_at_most(limit: int) -> Callable[[str], str]:
+    """A validator for text of 1 to `limit` bytes, in the characters that an entry may hold."""
+
     def check(text: str) -> str:
         if _FORBIDDEN.search(text):
             raise ValueError("must not hold a control character or a lone surrogate")
@@ -65,14 +68,19 @@ def conform(shape: TypeAdapter[T], value: object, name: str) -> T:
 
 
 def _field(location: tuple[int | str, ...]) -> str:
-    path, previous = "", None
+    """Pydantic's location of an error, written like `receipts[0].entry.step`."""
+    path = ""
     for part in location:
         if isinstance(part, int):
             path += f"[{part}]"
-        elif previous != "entry" and not part.startswith(("<", "[key]")):  # skip the tags of unions
+        elif not _is_union_tag(part, path):
             path += "." + (part if part.isidentifier() and len(part) < 80 else quoted(part))
-        previous = part
     return path.removeprefix(".")
+
+
+def _is_union_tag(part: str, path: str) -> bool:
+    """Pydantic also names the branch of a union that it took, such as an entry's type. That is no field."""
+    return part.startswith(("<", "[key]")) or (path.endswith(".entry") and part in _ENTRY_TYPES)
 
 
 _COMPLAINTS = {
@@ -93,9 +101,9 @@ def _complaint(error: ErrorDetails) -> str:
     kind, context = error["type"], error.get("ctx", {})
     if kind == "string_pattern_mismatch":
         digits = re.fullmatch(r"\^\[0-9a-f\]\{(\d+)\}\$", context["pattern"])
-        return (
-            f"must be {digits[1]} lowercase hex digits" if digits else "must be like 2026-01-31T09:30:00.000Z"
-        )
+        if digits:
+            return f"must be {digits[1]} lowercase hex digits"
+        return "must be like 2026-01-31T09:30:00.000Z"  # The only other pattern is a time's.
     if kind == "union_tag_invalid":
         return f"has the unknown type {quoted(context['tag'])}"
     message = re.sub(r"^\w+ should", "must", error["msg"].removeprefix("Value error, "))
