@@ -138,12 +138,13 @@ def test_no_reload_or_old_reply_brings_a_second_choice(tmp_path):
     path, (player, house) = tmp_path / "player.json", in_mid_hand()
     player.save(path)
     twin = Player.load(path)
+    assert player.decided is None
     hit = player.decide("hit")
     for reloaded in [Player.load(path), Player.restore(player.state)]:
         reloaded.follow(house.receipts[:1])
         with pytest.raises(Refused, match="you have signed 'hit'"):
             reloaded.decide("stand")
-        assert reloaded.decide("hit") == hit
+        assert reloaded.decide(reloaded.decided) == hit
     with pytest.raises(Refused, match="player_stale"):
         twin.decide("stand")
 

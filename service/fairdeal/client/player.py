@@ -153,6 +153,12 @@ class Player:
             state.replay().check_decision(self._seat, choice)
             return {"choice": choice, "signature": state.sign(choice)}
 
+    @property
+    def decided(self) -> str | None:
+        """The choice already signed for the step last followed. After a restart, send that one again."""
+        with self._lock:
+            return self._state.signed_choice
+
     def saw(
         self, pile: str, faces: Sequence[str | Sequence[str | None] | None], round: int | None = None
     ) -> None:
@@ -181,9 +187,9 @@ class Player:
         with self._lock:
             return deepcopy(self._state.as_saved())
 
-    def verify(self, proof: object) -> Verdict:
-        """The verdict on a proof, against this player's evidence."""
-        return verify(proof, self.evidence)
+    def verify(self, proof: object, policy: str | bytes | None = None) -> Verdict:
+        """The verdict on a proof, against this player's evidence, and a witness policy if one is given."""
+        return verify(proof, self.evidence, policy)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the whole state, or nothing, as the file that `load` and `fairdeal verify --player` read.

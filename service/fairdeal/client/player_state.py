@@ -128,17 +128,23 @@ class PlayerState:
         receipts = cast(list[GameReceipt], self.evidence["receipts"])
         return check_game(History([each["entry"] for each in receipts], [each["key"] for each in receipts]))
 
+    @property
+    def signed_choice(self) -> str | None:
+        """The choice that is signed for the step after the kept receipts, if one is."""
+        step = len(self.evidence["receipts"])
+        return next((each["choice"] for each in self.private.get("signed", []) if each["step"] == step), None)
+
     def sign(self, choice: str) -> str:
         """Sign a choice for the step after the kept receipts. Raises Violation if another is signed."""
         if "signing_key" not in self.private:
             raise Violation("this player was restored from evidence, which holds no signing key")
-        last, signed = self.evidence["receipts"][-1]["entry"], self.private.get("signed", [])
-        step = last["step"] + 1
-        if not signed or signed[-1]["step"] != step:
-            self.private["signed"] = [*signed, {"step": step, "choice": choice}]
+        last = self.evidence["receipts"][-1]["entry"]
+        if self.signed_choice is None:
+            signed = SignedChoice(step=last["step"] + 1, choice=choice)
+            self.private["signed"] = [*self.private.get("signed", []), signed]
             self.evidence["decisions"] = [*self.evidence.get("decisions", []), choice]
-        elif signed[-1]["choice"] != choice:
-            raise Violation(f"you have signed {quoted(signed[-1]['choice'])} for this step; send that again")
+        elif self.signed_choice != choice:
+            raise Violation(f"you have signed {quoted(self.signed_choice)} for this step; send that again")
         message = decision_message(leaf_hash(canonical(last)).hex(), choice)
         return _signer(self.private["signing_key"]).sign(message).hex()
 
