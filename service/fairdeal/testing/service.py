@@ -1,26 +1,39 @@
 """A real server on a throwaway log."""
 
 import os
+import secrets
 import socket
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import httpx
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from fairdeal.client import Deal, Dealer
+from fairdeal.client import Deal, Dealer, Player
 from fairdeal.errors import Unavailable
+from fairdeal.protocol.receipt import Receipt
+from fairdeal.protocol.v2.decisions import key_seed
 from fairdeal.server.dealer.records import StoredDeal
 from fairdeal.server.node import Node
 from fairdeal.server.operations import setup
 from fairdeal.server.settings import Settings
 
+from .stacking import Seeds, StackedDealer
+from .wanted import Cards, Commit, Wanted
+
 _LONGEST_START = 60  # Seconds.
 _LONGEST_STOP = 40
+
+
+class _Seed(NamedTuple):
+    text: str
+    signing_key: str | None = None
 
 
 class Service:
@@ -65,6 +78,41 @@ class Service:
         """The seed that a deal has committed to, unsealed with the throwaway keys."""
         return StoredDeal.find(self._node, deal.id if isinstance(deal, Deal) else deal).seed
 
+    def find_seed(self, deal: Deal | str, cards: Cards) -> str:
+        """A client seed that gives these cards, for a deal whose lone seat has no hash."""
+        return self._find(self._commit_receipt(deal)["entry"], cards, _plain_seed).text
+
+    def find_player(self, deal: Deal | str, cards: Cards) -> Player:
+        """The same, as the Player that will release it. In a game, the seed is that player's signing key."""
+        receipt = self._commit_receipt(deal)
+        commit: Commit = receipt["entry"]
+        seed = self._find(commit, cards, _key_seed if "game" in commit else _plain_seed)
+        # This player has its seed already, so `release` checks the terms and gives it, as on a retry.
+        evidence = {"keys": [self.key], "seat": commit["seats"][0]["seat"], "receipts": [receipt]}
+        private = {"signing_key": seed.signing_key} if seed.signing_key else {}
+        return Player.restore(evidence | {"seeds": [seed.text], "private": private})
+
+    def stacked_dealer(self, cards: Cards, seeds: Seeds) -> Dealer:
+        """A dealer whose `create` commits only to a deal in which these seeds give these cards."""
+        return StackedDealer(self.url, self.api_keys["dealer"], self._http, self._node, cards, seeds)
+
+    def _find(self, commit: Commit, cards: Cards, new_seed: Callable[[], _Seed]) -> _Seed:
+        wanted, server_seed = Wanted(cards, commit), self.server_seed(commit["deal"])
+        while True:
+            seed = new_seed()
+            if wanted.come_from(commit, server_seed, [seed.text]):
+                return seed
+
+    def _commit_receipt(self, deal: Deal | str) -> Receipt:
+        """The receipt of a deal whose lone seat may still choose any seed."""
+        receipt, *later = self.dealer.get(deal).receipts
+        commit: Commit = receipt["entry"]
+        if later:
+            raise ValueError("a seed can be found only between a deal's commit and its first shuffle")
+        if commit["seats"][0]["seed_hash"] is not None:
+            raise ValueError("this deal's seeds were fixed by their hashes; create it with a stacked_dealer")
+        return receipt
+
     def _set_up(self) -> None:
         first_keys = setup.set_up(self._node)
         if first_keys is None:
@@ -81,6 +129,16 @@ class Service:
                     return
             time.sleep(0.05)
         raise Unavailable(f"the test service did not start:\n{log.read_text(encoding='utf-8')}")
+
+
+def _plain_seed() -> _Seed:
+    return _Seed(secrets.token_hex(32))
+
+
+def _key_seed() -> _Seed:
+    secret = secrets.token_bytes(32)
+    public = Ed25519PrivateKey.from_private_bytes(secret).public_key().public_bytes_raw()
+    return _Seed(key_seed(public), secret.hex())
 
 
 def _ignoring_the_environment(chosen: dict[str, Any]) -> Settings:
