@@ -42,7 +42,7 @@ CASES = {
     "lone": Case("simple hands, 1 connection", "simple", Wrk(hands.SIMPLE, 1)),
 }
 SHOE = "shoe"  # It times single draws, and is no load.
-HEAD_LOCK_CASES = {"simple": "one write a request", "batches": "batches of 16", "gathering": "gathering"}
+HEAD_LOCK_CASES = {"simple": "one write a request", "batches": "batches of 16"}
 
 
 @dataclass

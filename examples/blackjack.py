@@ -4,6 +4,7 @@
 
 The shoe is one deal, and each coup is a round: what is left is shuffled again with fresh seeds from whoever
 is seated. The seed comes out when the shoe closes, and then everyone who ever sat checks their own cards.
+Hits fall outside the plan, so the proof covers the shuffle alone. refereed_blackjack.py covers the rules too.
 """
 
 import secrets
@@ -15,7 +16,7 @@ from fairdeal.client import Deal, Dealer, Player
 from .command import report, run
 
 DECKS = 8
-CUT_CARD = 104  # no coup starts with fewer cards than this
+CUT_CARD = 104  # No coup starts with fewer cards than this.
 
 
 def total(faces: Sequence[str]) -> int:
@@ -29,7 +30,7 @@ class Shoe:
         self.table = f"blackjack-{secrets.token_hex(4)}"
         self.deal: Deal | None = None
         self.seated: list[str] = []
-        self.players: dict[str, Player] = {}  # all who ever sat
+        self.players: dict[str, Player] = {}  # Everyone who ever sat.
 
     def join(self) -> str:
         # A seat's name is its pile, so each new occupant of a chair gets a new one.
@@ -77,7 +78,7 @@ class Shoe:
         else:
             self.deal = self.dealer.open_round(self.deal, hashes, plan="blackjack")
         # A newcomer checks the shoe from its first step, and so everyone gets the whole of it.
-        receipts = self.dealer.get(self.deal).receipts
+        receipts = self.dealer.get(self.deal).for_player()
         return self.deal, {
             seat: self.players[seat].release(
                 receipts, copies=DECKS, plan="blackjack", table=self.table, number=1

@@ -30,4 +30,9 @@ def report(seat: str, verdict: Verdict) -> str:
     """One player's verdict, in a few words. A failure stops the game."""
     if failures := [check["detail"] for check in verdict["checks"] if check["result"] == "fail"]:
         raise click.ClickException(f"the proof fails for {seat}: {failures[0]}")
-    return verdict["verdict"] + (", personal" if verdict["personal"] else "")
+    words = [verdict["verdict"]]
+    if verdict["personal"]:
+        words.append("personal")
+    if any(caution["code"] == "unplanned_cards" for caution in verdict["cautions"]):
+        words.append("with cards outside a plan")
+    return ", ".join(words)

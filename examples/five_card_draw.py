@@ -18,9 +18,9 @@ HAND, KEPT = 5, 2
 def play(dealer: Dealer, keys: list[str]) -> tuple[Deal, dict[str, Verdict]]:
     players = {seat: Player(keys, seat) for seat in SEATS}
     deal = dealer.create(plan="draw5", seats={seat: player.offer() for seat, player in players.items()})
-    seeds = {seat: player.release(deal.receipts, plan="draw5") for seat, player in players.items()}
+    seeds = {seat: player.release(deal.for_player(), plan="draw5") for seat, player in players.items()}
     deal = dealer.shuffle(deal, seeds, draw=HAND * len(SEATS))
-    seen = {seat: deal.faces(seat) for seat in SEATS}  # in this round
+    seen = {seat: deal.faces(seat) for seat in SEATS}  # Each seat's cards in the current round.
     for seat, player in players.items():
         player.saw(seat, seen[seat])
 

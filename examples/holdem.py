@@ -39,9 +39,9 @@ class Hand:
     deal: Deal
     seats: list[str]
     state: State
-    shown: list[str]  # the seats that showed down
+    shown: list[str]  # The seats that showed down.
     verdicts: dict[str, Verdict]
-    voided: list[dict[str, Verdict]]  # the verdicts on each deal that was called off first
+    voided: list[dict[str, Verdict]]  # The verdicts on each deal that was called off first.
 
 
 def at_random(state: State) -> None:
@@ -60,7 +60,7 @@ class Table:
     def __init__(self, dealer: Dealer, keys: list[str]) -> None:
         self.dealer, self.keys = dealer, keys
         self.name = f"holdem-{secrets.token_hex(4)}"
-        self.number = 0  # counted on the players' side, so that a hidden deal would show as a gap
+        self.number = 0  # The players count for themselves, so that a hidden deal would show as a gap.
 
     def play(self, seats: Sequence[str], act: Strategy = at_random, silent: Collection[str] = ()) -> Hand:
         """One hand, with `seats` from the small blind round to the button. `silent` seats send no seed."""
@@ -93,7 +93,7 @@ class Table:
         self.number += 1
         seeds = {
             seat: player.release(
-                deal.receipts, reveal="cards", plan="holdem", table=self.name, number=self.number
+                deal.for_player(), reveal="cards", plan="holdem", table=self.name, number=self.number
             )
             for seat, player in players.items()
             if seat not in silent
@@ -114,8 +114,9 @@ class Table:
                     for player in players.values():
                         player.saw(seat, deal.faces(seat))
             else:
-                state.burn_card(*self.dealer.draw(deal, 1).faces("burn"))
-                street = self.dealer.draw(deal, 1 if board else 3, show=True).faces("board")
+                drawn = self.dealer.draw(deal, 2 if board else 4, show=["board"])
+                street = drawn.faces("board")
+                state.burn_card(*drawn.faces("burn"))
                 state.deal_board("".join(street))
                 board += street
                 for player in players.values():

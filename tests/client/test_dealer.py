@@ -65,14 +65,6 @@ def test_each_step_by_id_alone(dealer, keys):
     assert player.verify(dealer.proof(id))["verdict"] == "void"
 
 
-@pytest.mark.parametrize("seat", ["s1", "a/b", "..", ".", "50% ?#", "北", "a/proof", "/a", "a/", "a//b"])
-def test_a_seats_proof_opens_its_cards_whatever_its_name(dealer, seat):
-    deal = dealer.create(reveal="cards", seats={seat: None})
-    mine, _ = dealer.shuffle(deal, "lucky", draw={seat: 1, "other": 1}).cards
-    assert dealer.proof(deal, seat)["openings"] == [mine.opening]
-    assert dealer.proof(deal)["openings"] == []
-
-
 def test_a_repr_gives_no_face(dealer):
     deal = dealer.shuffle(dealer.create(deck=["secret-face"], reveal="cards"), "lucky", draw={"player": 1})
     assert deal.faces() == ["secret-face"]

@@ -1,22 +1,35 @@
 """The manual's code runs, and what it lists is what there is."""
 
 import inspect
+import json
 import re
 import subprocess
 import sys
 from dataclasses import fields, is_dataclass
+from importlib.resources import files
 from pathlib import Path
 
 import pytest
 
 import fairdeal
-from fairdeal import client
+from fairdeal import client, testing
 from fairdeal.games.decks import DECKS
 from fairdeal.protocol.v1.plans import PLANS
+from tests.support.needs import need
 
 DOCS = Path(__file__).parents[2] / "docs"
-GAMES, PYTHON = ((DOCS / name).read_text(encoding="utf-8") for name in ("games.md", "python.md"))
-FIVE_LINES, *SNIPPETS = re.findall(r"```python\n(.*?)```", GAMES, re.DOTALL)
+GAMES, NODE, PYTHON = (
+    (DOCS / f"{name}.md").read_text(encoding="utf-8") for name in ("games", "node", "python")
+)
+# By heading, the code under it.
+RECIPES = {
+    section.partition("\n")[0]: "".join(re.findall(r"```python\n(.*?)```", section, re.DOTALL))
+    for section in re.split(r"\n##+ ", GAMES)
+    if "```python" in section
+}
+FIVE_LINES = RECIPES.pop("One player")
+HELPERS = re.search(r"```python\n(from [^`]*def sit.*?)```", GAMES, re.DOTALL)[1]
+WITH_FREE_DRAWS = {"A shoe", "Draw poker", "The hand limit"}
 
 
 def listed(heading):
@@ -47,12 +60,27 @@ def test_a_hand_in_five_lines(server, capsys):
     assert capsys.readouterr().out == f"{verdict['deck'][:2]} {server.url}/verify?deal={deal.id}\n"
 
 
-@pytest.mark.parametrize("snippet", SNIPPETS, ids=range(len(SNIPPETS)))
-def test_each_games_calls(dealer, keys, snippet):
-    scope = {"dealer": dealer, "Player": client.Player, "KEY": keys[0], "client_seed": "lucky"}
-    exec(snippet, scope)
+@pytest.mark.parametrize("heading", RECIPES)
+def test_each_recipe_runs_and_keeps_to_its_plans(dealer, keys, heading):
+    scope = {"dealer": dealer, "KEY": keys[0], "client_seed": "lucky"}
+    exec(HELPERS + RECIPES[heading], scope)
     verdict = fairdeal.verify(dealer.proof(scope.get("deal") or scope["shoe"]))
     assert verdict["verdict"] != "failed" and verdict["summary"]["drawn"]
+    cautions = [caution["code"] for caution in verdict["cautions"]]
+    assert ("unplanned_cards" in cautions) == (heading in WITH_FREE_DRAWS)
+
+
+def test_the_node_pages_hand(server, keys):
+    package = files("fairdeal.web") / "package" / "index.js"
+    hand = re.search(r"```js\n(.*?)```", NODE, re.DOTALL)[1].replace(
+        '"fairdeal"', json.dumps(package.as_uri())
+    )
+    given = json.dumps([server.url, server.site.keys["dealer"], *keys])
+    script = (
+        f"const [SERVICE_URL, API_KEY, KEY] = {given};\n{hand}console.log(verdict.verdict, verdict.personal);"
+    )
+    printed = subprocess.check_output([need("node"), "--input-type=module"], input=script, text=True)
+    assert printed == "verified true\n"
 
 
 def test_the_presets_are_the_real_ones():
@@ -62,7 +90,7 @@ def test_the_presets_are_the_real_ones():
     assert re.findall(r"^\| `(\w+)` \|", plans, re.MULTILINE) == list(PLANS)
 
 
-@pytest.mark.parametrize("module", [fairdeal, client])
+@pytest.mark.parametrize("module", [fairdeal, client, testing])
 def test_the_listed_names_are_the_public_ones(module):
     names = listed(module.__name__)
     assert sorted(names) == sorted(module.__all__)
@@ -82,6 +110,13 @@ def test_the_listed_members_are_the_public_ones(name):
     for name, written in names.items():
         member = getattr(kind, name, None)
         assert written == (signature(member) if callable(member) else "")
+
+
+def test_the_listed_members_of_a_test_service_are_the_public_ones():
+    names = listed("Service")
+    assert names.keys() == members(testing.Service) | testing.Service.__annotations__.keys()
+    for name in members(testing.Service):
+        assert names[name] == signature(getattr(testing.Service, name))
 
 
 def test_the_client_loads_nothing_of_the_server():
