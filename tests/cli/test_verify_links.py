@@ -1,9 +1,11 @@
 """`fairdeal verify URL`, against a real server, and one that misbehaves."""
 
 import json
+import os
 import socket
 import threading
 import time
+import uuid
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -85,6 +87,7 @@ def test_a_real_deal_is_verified_for_its_player_from_its_link(server, tmp_path):
         f"/casino/v1/deals/{DEAL.id}/verify",
         f"/casino/verify?deal={DEAL.id}",
         f"/casino/verify/?utm_source=chat&deal={DEAL.id.upper()}#cards ",
+        f"/casino/v1/deals/{uuid.UUID(DEAL.id)}/proof",
         "/saved.json",
         "/moved",
     ],
@@ -132,3 +135,22 @@ def test_a_link_that_leads_nowhere():
             result = verify(link)
             assert result.exit_code == 2
             assert "could not be fetched" in result.stderr or "not a link" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "words"),
+    [
+        ("ALL_PROXY", "socks5://{deaf}", "could not be fetched"),
+        ("ALL_PROXY", "gopher://{deaf}", "the proxy in ALL_PROXY"),
+        ("SSL_CERT_FILE", "absent.pem", "the certificates in SSL_CERT_FILE"),
+    ],
+)
+def test_a_setting_that_the_client_cannot_use_is_named(base, monkeypatch, name, value, words):
+    for setting in [each for each in os.environ if each.lower().endswith("_proxy")]:
+        monkeypatch.delenv(setting)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        monkeypatch.setenv(name, value.format(deaf=f"127.0.0.1:{deaf.getsockname()[1]}"))
+        result = verify(base + "/saved.json")
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert words in result.stderr

@@ -5,9 +5,10 @@ from hypothesis import strategies as st
 
 from fairdeal.encoding import MAX_NUMBER, canonical
 from fairdeal.errors import Unreadable
-from fairdeal.protocol.proof import read_evidence, read_proof
-from fairdeal.verifier.checks import CHECKS, verify
+from fairdeal.protocol.proof import read_any_proof, read_evidence
+from fairdeal.verifier.checks import verify
 from tests.support.vectors import VECTORS, ours
+from tests.verifier.both import CHECKS
 
 TWO_CARDS = (VECTORS / "proofs/two-cards.json").read_text()
 
@@ -17,9 +18,9 @@ def test_proof_vectors(case):
     data = (VECTORS / case["proof"]).read_bytes()
     if case["verdict"] == "unreadable":
         with pytest.raises(Unreadable):
-            read_proof(data)
+            read_any_proof(data)
         return
-    verdict = verify(read_proof(data), read_evidence(case["player"]))
+    verdict = verify(read_any_proof(data), read_evidence(case["player"]))
     failing = [check["name"] for check in verdict["checks"] if check["result"] == "fail"]
     assert tuple(check["name"] for check in verdict["checks"]) == CHECKS
     assert failing == ([case["failing_check"]] if case["failing_check"] else [])
@@ -56,7 +57,7 @@ def test_proof_vectors(case):
 def test_a_departure_from_the_shape_is_unreadable_and_named(old, new, cause):
     assert old in TWO_CARDS
     with pytest.raises(Unreadable, match=cause):
-        read_proof(TWO_CARDS.replace(old, new, 1))
+        read_any_proof(TWO_CARDS.replace(old, new, 1))
 
 
 texts = st.text(st.characters(min_codepoint=0x20, exclude_categories=["Cs"]))

@@ -1,4 +1,8 @@
-"""The two verifiers behind one interface. A case is (proof, player); a proof is bytes or a value."""
+"""The two verifiers behind one interface.
+
+A case is (proof, player) or (proof, player, options). A proof is bytes or a value. The options are `policy`,
+`typed` (cards as the player types them) and `history` (true if the file holds many hands).
+"""
 
 import json
 import subprocess
@@ -6,22 +10,33 @@ from pathlib import Path
 
 import fairdeal
 from fairdeal.encoding import to_base64
+from fairdeal.verifier import verify_history
+from fairdeal.verifier.proofs import load_proof
+from fairdeal.verifier.typed import read_sightings
+from fairdeal.verifier.words import sentence
 from tests.support.needs import need
 
+CHECKS = (
+    *("signatures", "key", "chain", "rules", "client_seeds", "server_seed", "cards", "log"),
+    *("my_receipt", "my_seed", "my_cards"),
+)
 
-def in_python(proof, player=None):
+
+def in_python(proof, player=None, options=None):
+    data, player, options = _bytes(proof), player or {}, options or {}
     try:
-        return fairdeal.verify(_bytes(proof), json.dumps(player or {}))
+        if "typed" in options:
+            player = player | {"saw": read_sightings(options["typed"], load_proof(data), player)}
+        check = verify_history if options.get("history") else fairdeal.verify
+        return check(data, json.dumps(player), options.get("policy"))
     except fairdeal.Unreadable as error:
         return {"verdict": "unreadable", "error": str(error)}
 
 
 def in_javascript(cases):
-    lines = [json.dumps([to_base64(_bytes(proof)), json.dumps(player or {})]) for proof, player in cases]
     command = [need("node"), Path(__file__).with_name("javascript.mjs")]
-    output = subprocess.run(
-        command, input="\n".join(lines).encode(), stdout=subprocess.PIPE, check=True
-    ).stdout
+    lines = "\n".join(_line(*case) for case in cases)
+    output = subprocess.run(command, input=lines.encode(), stdout=subprocess.PIPE, check=True).stdout
     return list(map(json.loads, output.splitlines()))
 
 
@@ -37,10 +52,29 @@ def cause(verdict):
 
 
 def facts(verdict):
-    """All of a verdict but its wording."""
-    checks = [(check["name"], check["result"]) for check in verdict.get("checks", [])]
-    ported = ("verdict", "personal", "deal", "piles", "deck", "summary")
-    return {name: verdict.get(name) for name in ported} | {"checks": checks}
+    """All that the two must give alike: everything but errors and the technical details of checks."""
+    if "results" in verdict:
+        return verdict | {"results": list(map(facts, verdict["results"]))}
+    shared = {name: value for name, value in verdict.items() if name != "error"}
+    return shared | {"checks": list(map(_facts_of_check, verdict.get("checks", [])))}
+
+
+def differences(ours, theirs):
+    """The fields on which two verdicts disagree, with both values."""
+    ours, theirs = facts(ours), facts(theirs)
+    fields = ours.keys() | theirs.keys()
+    return {name: (ours.get(name), theirs.get(name)) for name in fields if ours.get(name) != theirs.get(name)}
+
+
+def _facts_of_check(check):
+    # These details tell a player what to type, so they are shared words too.
+    if check["result"] == "fail" and check["name"] in ("my_cards", "my_decisions"):
+        return check | {"detail": sentence(check["detail"].removesuffix("."))}
+    return {name: value for name, value in check.items() if name != "detail"}
+
+
+def _line(proof, player=None, options=None):
+    return json.dumps([to_base64(_bytes(proof)), json.dumps(player or {}), options or {}])
 
 
 def _bytes(proof):

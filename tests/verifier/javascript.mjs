@@ -1,15 +1,23 @@
-// Reads cases from standard input, each a line of [proof as base64, player as JSON text], and prints their verdicts.
+// Reads cases from standard input, and prints their verdicts.
+// A case is a line of [proof as base64, player as JSON text, options]. both.py describes the options.
 
 import { readFileSync } from "node:fs";
 
-import { Unreadable, verify } from "../../service/fairdeal/web/package/fairdeal.js";
+import { Unreadable, verify, verifyHistory } from "../../service/fairdeal/web/package/fairdeal.js";
+import { readProof } from "../../service/fairdeal/web/package/proof.js";
+import { readSightings } from "../../service/fairdeal/web/package/typed.js";
 
 const AT_ONCE = 64;
 
 async function verdictOf(line) {
-  const [proof, player] = JSON.parse(line);
+  const [proof, player, { policy, typed, history }] = JSON.parse(line);
+  const file = Buffer.from(proof, "base64");
   try {
-    return await verify(Buffer.from(proof, "base64"), player);
+    if (history) return await verifyHistory(file, player, { policy });
+    if (!typed) return await verify(file, player, { policy });
+    const evidence = JSON.parse(player);
+    const saw = await readSightings(typed, readProof(file), evidence);
+    return await verify(file, { ...evidence, saw }, { policy });
   } catch (error) {
     return { verdict: error instanceof Unreadable ? "unreadable" : "crashed", error: error.stack };
   }

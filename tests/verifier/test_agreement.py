@@ -5,9 +5,8 @@ import random
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
-from fairdeal.verifier.checks import CHECKS
 from tests.verifier import generate
-from tests.verifier.both import cause, facts, in_javascript, in_python, outcome
+from tests.verifier.both import CHECKS, cause, differences, in_javascript, in_python, outcome
 
 CASES = int(os.environ.get("FAIRDEAL_TESTS_CASES", 2000))
 
@@ -19,9 +18,9 @@ def test_both_verifiers_agree_on_generated_and_mutated_proofs():
         python = [in_python(*case) for case in cases]
 
     disagreements = [
-        (number, outcome(ours), cause(ours), outcome(theirs), cause(theirs))
+        (number, cause(ours), cause(theirs), differences(ours, theirs))
         for number, (ours, theirs) in enumerate(zip(python, javascript.result(), strict=True))
-        if facts(ours) != facts(theirs)
+        if differences(ours, theirs)
     ]
     assert disagreements == []
 

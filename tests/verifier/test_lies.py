@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import pytest
 
-from fairdeal.verifier.checks import CHECKS
 from tests.support.liar import HOUSE, STRANGER, Liar, classic, digest, hand, log_evidence, receipt
 from tests.verifier import lies
-from tests.verifier.both import cause, facts, in_javascript, in_python, outcome
+from tests.verifier.both import CHECKS, cause, facts, in_javascript, in_python, outcome
 from tests.verifier.lies import closed, edited, secret
 
 

@@ -24,26 +24,7 @@ from .verification import Skipped, Verification
 from .witnesses import judge_witnesses
 from .words import counted, readable_time
 
-__all__ = ["CHECKS", "Case", "Skipped", "Verdict", "check_so_far", "verify"]
-
-CHECKS = (
-    *("signatures", "key", "chain", "rules", "client_seeds", "server_seed", "cards", "log"),
-    *("my_receipt", "my_seed", "my_cards"),
-)
-
-
-class Case:
-    """The name by which the player still runs version 1's checks."""
-
-    def __init__(self, proof: Proof, evidence: Evidence, _spelling: object) -> None:
-        self._deal, self.proof = DirectedDeal(proof, evidence), proof
-        self.entries = [receipt["entry"] for receipt in proof["receipts"]]
-        vars(self).update(self._deal.checks())
-
-    @property
-    def history(self) -> History:
-        return self._deal.history
-
+__all__ = ["Verdict", "check_so_far", "verify"]
 
 _OUTCOMES: dict[str, Outcome] = {"closed": "verified", "void": "void"}
 

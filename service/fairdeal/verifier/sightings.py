@@ -106,7 +106,7 @@ class SightingChecker:
         if _match(seen.groups, first, secrets_match=True):
             yield f"this proof keeps cards of {where} face down; ask the game for your seat's proof"
         at_the_end = self._faces_at(self._piles.get(seen.pile, []))
-        if len(at_the_end) == len(seen.faces) and _match([seen.faces], at_the_end):
+        if arrived and len(at_the_end) == len(seen.faces) and _match([seen.faces], at_the_end):
             yield (
                 f"that is the pile {named(seen.pile)} as it lay at the end; type the cards as they came, "
                 f"those that later left it too: {where} got {_spelled(arrived)}"
