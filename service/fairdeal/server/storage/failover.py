@@ -46,14 +46,15 @@ _HEAD_AND_STATE = select(tables.head, *map(literal_column, _STATE))
 _HEAD = Compiled(_HEAD_AND_STATE, plan_once=True)
 _HEAD_LOCKED = Compiled(_HEAD_AND_STATE.with_for_update(), plan_once=True)
 
-# The name by which the old primary knew this server. Only some roles may read primary_conninfo.
-_NAME = f"""coalesce({_GIVEN_NAME}, (
+# The name by which the old primary knew this server. Only some roles may read primary_conninfo, and Patroni
+# removes it at a promotion, so the operator can give the name too.
+_NAME = f"""coalesce((
     SELECT coalesce(
         substring(setting FROM 'application_name *= *''*([^ ''&]+)'),
         nullif(current_setting('cluster_name'), ''),
         'walreceiver'
     ) FROM pg_settings WHERE name = 'primary_conninfo' AND setting <> ''
-))"""
+), {_GIVEN_NAME})"""
 # sync_state is null unless our role has pg_read_all_stats, and then no standby counts as synchronous.
 _STANDBYS = "array(SELECT array[application_name, sync_state] FROM pg_stat_replication)"
 _LOOK = f"SELECT {', '.join(_STATE)}, {_GIVEN_NAME}, {_STANDBYS}"
@@ -72,6 +73,8 @@ class _Answer(NamedTuple):
 
 
 class PrimaryWatch:
+    """Checks the timeline with each read of the head. The first read starts the thread that asks."""
+
     def __init__(self, database: Database, mark: HighWaterMark) -> None:
         self._database, self._mark = database, mark
         self._closed = threading.Event()
