@@ -30,8 +30,7 @@ def create_app(node: Node) -> Flask:
         for route in group.routes:
             app.add_url_rule(route.rule, f"{route.method} {route.rule}", route, methods=[route.method])
     app.before_request(middleware.begin_request)
-    app.after_request(middleware.end_request)
-    app.after_request(_share_public_replies)
+    app.after_request(_finish)
     app.register_error_handler(Exception, _problem)
     if node.settings.proxies:
         # This takes only the scheme from the proxy. callers.py reads the address.
@@ -45,10 +44,11 @@ def openapi_document() -> object:
     return openapi.document(_GROUPS)
 
 
-def _share_public_replies(response: Response) -> Response:
+def _finish(response: Response) -> Response:
     route = current_app.view_functions.get(request.endpoint or "")
     if isinstance(route, Route) and not route.needs_key:
         middleware.allow_any_origin(response)
+    middleware.end_request(response)
     return response
 
 

@@ -17,6 +17,7 @@ from .problems import PROBLEM_TYPE, HttpError, problem, status_of
 from .worker import current_worker
 
 MAX_BODY = 2**20
+_PIECE = 2**16  # Asked for a whole large body at once, granian buffers it nearly three times over.
 
 
 class HttpResponse(Response):
@@ -42,9 +43,12 @@ def read_body(limit: int) -> None:
         return
     # With no length declared, one byte more than the limit shows that there is too much.
     wanted = limit + 1 if declared is None else declared
-    body = b""
-    while len(body) < wanted and (chunk := request.input_stream.read(wanted - len(body))):
-        body += chunk
+    body = bytearray()
+    while len(body) < wanted:
+        piece = request.input_stream.read(min(wanted - len(body), _PIECE))
+        if not piece:
+            break
+        body += piece
     if len(body) > limit:
         raise _too_large(limit)
     if declared is not None and len(body) < declared:

@@ -29,7 +29,7 @@ def begin_request() -> None:
     g.log_fields = {"request_id": request_id, "method": request.method, "route": "none"}
 
 
-def end_request(response: Response) -> Response:
+def end_request(response: Response) -> None:
     fields, headers = log_fields(), response.headers
     headers.add("X-Request-Id", fields["request_id"])
     headers.add("X-Content-Type-Options", "nosniff")
@@ -44,7 +44,6 @@ def end_request(response: Response) -> Response:
         write_line(
             "info", "request", {**fields, "status": response.status_code, "ms": round(seconds * 1000, 2)}
         )
-    return response
 
 
 def allow_any_origin(response: Response) -> None:

@@ -28,6 +28,8 @@ from .worker import current_worker
 
 routes = RouteGroup("public")
 
+_MAX_LISTED_CARDS = 20_000
+
 
 class StoredVerdict(Verdict):
     stored_deck_matches: bool | None
@@ -164,6 +166,11 @@ def tile(tile: str) -> Response:
 
 def _verdict(proof: object, player: object = None, policy: str | None = None) -> Verdict:
     try:
-        return verify(proof, player, policy)
+        verdict = verify(proof, player, policy)
     except Unreadable as error:
         raise InvalidRequest("unreadable", str(error)) from None
+    # A proof can move the same cards a million times, and its verdict would then be hundreds of megabytes.
+    if sum(len(pile["cards"]) for step in verdict["steps"] for pile in step["dealt"]) > _MAX_LISTED_CARDS:
+        for part in (*verdict["steps"], *verdict["rounds"]):
+            part["dealt"] = []
+    return verdict

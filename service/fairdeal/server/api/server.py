@@ -53,7 +53,6 @@ def check_free(host: str, port: int) -> None:
 
 def serve(settings: Settings, host: str, port: int, workers: int) -> None:
     """Serve fairdeal until SIGTERM."""
-    load_policy(settings)  # A bad file stops the command here, and not each worker in turn.
     with tempfile.TemporaryDirectory(prefix="fairdeal-metrics-") as folder:
         run(partial(_load_app, settings, Path(folder)), host, port, workers, settings.log_level)
 
