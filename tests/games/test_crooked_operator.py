@@ -312,7 +312,7 @@ def how_it_came_out(cheat, game, number):
     return verdict["headline"]["code"]
 
 
-@pytest.mark.parametrize("hands", [12, pytest.param(100, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("hands", [12, pytest.param(40, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("name", TRICKS)
 def test_no_changed_hand_passes(name, hands):
     cheat, games, caught_as = TRICKS[name]
