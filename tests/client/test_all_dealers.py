@@ -120,12 +120,13 @@ def test_deals_are_listed_page_after_page(each_dealer, server):
     table, player = unique(), unique()
     server.hands(101, table=table)
     server.create("rival", table=table)
-    live = server.create(table=table, reference=table, players={"player": player})
+    live = server.create(game="hilo", table=table, reference=table, players={"player": player})
 
     assert [deal.number for deal in each_dealer.deals(table=table)] == list(range(102, 0, -1))
-    for filters in ({"table": table, "status": "live"}, {"reference": table}, {"player": player}):
+    at_the_table = [{"table": table, "status": "live"}, {"table": table, "game": "hilo"}]
+    for filters in (*at_the_table, {"reference": table}, {"player": player}):
         (found,) = each_dealer.deals(**filters)
-        assert (found.id, found.status, found.reference) == (live["id"], "committed", table)
+        assert (found.id, found.game, found.reference) == (live["id"], "hilo", table)
     assert found.expires - found.created == timedelta(hours=1)
 
 

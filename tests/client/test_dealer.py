@@ -10,6 +10,7 @@ import pytest
 
 import fairdeal
 from fairdeal.client import Deal, Dealer, Player, Refused
+from tests.support.site import Site
 
 VECTORS = Path(__file__).parents[1] / "vectors"
 
@@ -178,3 +179,18 @@ MISUSES = {
 def test_a_misuse_is_named_at_once(dealer, server, message):
     with pytest.raises((TypeError, ValueError), match=message):
         MISUSES[message](dealer, server.url)
+
+
+def test_what_a_player_is_sent_leads_an_old_pin_to_the_new_key(tmp_path):
+    site = Site(tmp_path).init()
+    assert site.run("rotate-key").exit_code == 0
+    with site.app() as api:
+        deal = Dealer(api.url, site.keys["dealer"], http=api.http).create()
+    (rotation,) = deal.rotations
+    assert (rotation["key"], rotation["entry"]["subject"]["key"]) == (
+        site.verifier_key,
+        deal.receipts[0]["key"],
+    )
+    with pytest.raises(Refused, match="seed_withheld"):
+        Player([site.verifier_key]).release(deal.receipts)
+    assert Player([site.verifier_key]).release(deal.for_player())

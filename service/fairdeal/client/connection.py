@@ -12,7 +12,7 @@ from typing import Any
 
 import httpx
 
-from fairdeal.protocol.proof import Proof
+from fairdeal.protocol.proof import AnyProof
 
 from .calls import Answer, Call, Endpoint, Retries
 from .gathering import AsyncGatherer, Gatherer
@@ -35,7 +35,7 @@ class Connection:
             answer = self._send(call)
         return answer.body
 
-    def proofs(self, call: Call) -> Iterator[Proof]:
+    def proofs(self, call: Call) -> Iterator[AnyProof]:
         """Read a stream of proofs. If it breaks it starts again, and no proof is given twice."""
         retries, given = Retries(self._endpoint, call), set[str]()
         request = self._endpoint.request(self._http, call)
@@ -73,7 +73,7 @@ class AsyncConnection:
             answer = await self._send(call)
         return answer.body
 
-    async def proofs(self, call: Call) -> AsyncIterator[Proof]:
+    async def proofs(self, call: Call) -> AsyncIterator[AnyProof]:
         retries, given = Retries(self._endpoint, call), set[str]()
         request = self._endpoint.request(self._http, call)
         while True:
@@ -101,9 +101,9 @@ def _fits_a_batch(call: Call) -> bool:
     return call.body is not None and call.path != "/v1/batch"
 
 
-def _if_new(line: str, given: set[str]) -> Iterator[Proof]:
+def _if_new(line: str, given: set[str]) -> Iterator[AnyProof]:
     """The proof on this line, unless its deal is among those already given."""
-    proof: Proof = json.loads(line)
+    proof: AnyProof = json.loads(line)
     deal = proof["receipts"][0]["entry"]["deal"]
     if deal not in given:
         given.add(deal)

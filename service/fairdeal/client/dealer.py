@@ -7,7 +7,7 @@ import httpx
 
 from fairdeal.games.hand import discards, limit_hand
 from fairdeal.protocol.entries import Status
-from fairdeal.protocol.proof import Proof
+from fairdeal.protocol.proof import AnyProof
 
 from . import reads
 from .batch import AsyncBatch, Batch
@@ -50,9 +50,9 @@ class Dealer(Writes[Deal]):
         """The deal as it stands, with every receipt, and every card that lies in a pile."""
         return read_deal(self._connection.call(Call(path_of(deal))))
 
-    def proof(self, deal: Deal | str, seat: str | None = None) -> Proof:
+    def proof(self, deal: Deal | str, seat: str | None = None) -> AnyProof:
         """The public proof. With a seat, it opens that seat's cards too: pass it to that player alone."""
-        return cast(Proof, self._connection.call(reads.proof(deal, seat)))
+        return cast(AnyProof, self._connection.call(reads.proof(deal, seat)))
 
     def deals(
         self,
@@ -61,9 +61,10 @@ class Dealer(Writes[Deal]):
         table: str | None = None,
         reference: str | None = None,
         player: str | None = None,
+        game: str | None = None,
     ) -> Iterator[ListedDeal]:
         """This account's deals that match, newest first. Pages are fetched as they are needed."""
-        query = {"status": status, "table": table, "reference": reference, "player": player}
+        query = {"status": status, "table": table, "reference": reference, "player": player, "game": game}
         while True:
             page = self._connection.call(Call.read("/v1/deals", query))
             yield from map(read_listed_deal, page["items"])
@@ -73,7 +74,7 @@ class Dealer(Writes[Deal]):
 
     def history(
         self, player: str, *, since: Time | None = None, until: Time | None = None, table: str | None = None
-    ) -> Iterator[Proof]:
+    ) -> Iterator[AnyProof]:
         """The proof of each of a player's ended deals, with their own cards opened. For that player alone."""
         return self._connection.proofs(reads.history(player, since, until, table))
 
@@ -121,8 +122,8 @@ class AsyncDealer(Writes[Coroutine[Any, Any, Deal]]):
     async def get(self, deal: Deal | str) -> Deal:
         return read_deal(await self._connection.call(Call(path_of(deal))))
 
-    async def proof(self, deal: Deal | str, seat: str | None = None) -> Proof:
-        return cast(Proof, await self._connection.call(reads.proof(deal, seat)))
+    async def proof(self, deal: Deal | str, seat: str | None = None) -> AnyProof:
+        return cast(AnyProof, await self._connection.call(reads.proof(deal, seat)))
 
     async def deals(
         self,
@@ -131,8 +132,9 @@ class AsyncDealer(Writes[Coroutine[Any, Any, Deal]]):
         table: str | None = None,
         reference: str | None = None,
         player: str | None = None,
+        game: str | None = None,
     ) -> AsyncIterator[ListedDeal]:
-        query = {"status": status, "table": table, "reference": reference, "player": player}
+        query = {"status": status, "table": table, "reference": reference, "player": player, "game": game}
         while True:
             page = await self._connection.call(Call.read("/v1/deals", query))
             for item in page["items"]:
@@ -143,7 +145,7 @@ class AsyncDealer(Writes[Coroutine[Any, Any, Deal]]):
 
     def history(
         self, player: str, *, since: Time | None = None, until: Time | None = None, table: str | None = None
-    ) -> AsyncIterator[Proof]:
+    ) -> AsyncIterator[AnyProof]:
         return self._connection.proofs(reads.history(player, since, until, table))
 
     async def limit_hand(

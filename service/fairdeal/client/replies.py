@@ -4,8 +4,9 @@ from dataclasses import dataclass, field, fields
 from datetime import datetime
 from typing import Any
 
+from fairdeal.games.referees import GameView
 from fairdeal.protocol.entries import Status
-from fairdeal.protocol.receipt import Receipt
+from fairdeal.protocol.receipt import AnyReceipt, EventReceipt
 from fairdeal.protocol.v1.entries import Reveal
 from fairdeal.protocol.v1.hidden import Opening
 
@@ -36,10 +37,10 @@ class Deal:
     server_seed: str | None = field(repr=False)
     deck: list[str] | None = field(repr=False)
     cards: list[Card] = field(repr=False)
-    receipts: list[Receipt] = field(repr=False)
+    receipts: list[AnyReceipt] = field(repr=False)
     verify_url: str = field(repr=False)
-    game: dict[str, Any] | None = field(default=None, repr=False)
-    rotations: list[Receipt] = field(default_factory=list, repr=False)
+    game: GameView | None = field(default=None, repr=False)
+    rotations: list[EventReceipt] = field(default_factory=list, repr=False)
     # Only `get` gives these two.
     reference: str | None = field(default=None, repr=False)
     players: list[dict[str, str]] | None = field(default=None, repr=False)
@@ -67,6 +68,7 @@ class ListedDeal:
     step: int
     table: str | None
     number: int | None
+    game: str | None
     created: datetime = field(repr=False)
     expires: datetime = field(repr=False)
     reference: str | None = field(repr=False)

@@ -17,7 +17,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from fairdeal.client import Deal, Dealer, Player
 from fairdeal.errors import Unavailable
-from fairdeal.protocol.receipt import Receipt
+from fairdeal.protocol.receipt import AnyReceipt
 from fairdeal.protocol.v2.decisions import key_seed
 from fairdeal.server.dealer.records import StoredDeal
 from fairdeal.server.node import Node
@@ -103,7 +103,7 @@ class Service:
             if wanted.come_from(commit, server_seed, [seed.text]):
                 return seed
 
-    def _commit_receipt(self, deal: Deal | str) -> Receipt:
+    def _commit_receipt(self, deal: Deal | str) -> AnyReceipt:
         """The receipt of a deal whose lone seat may still choose any seed."""
         receipt, *later = self.dealer.get(deal).receipts
         commit: Commit = receipt["entry"]

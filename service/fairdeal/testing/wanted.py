@@ -17,7 +17,7 @@ Cards = Mapping[str, Hand] | Hand
 # A commit entry of either protocol version.
 Commit = Mapping[str, Any]
 
-# A search makes a few thousand tries a second, so rarer cards would take minutes.
+# A search makes thousands of tries a second, so rarer cards could take many minutes.
 RAREST = 200_000
 
 

@@ -1,6 +1,6 @@
 // Bodies and replies have the HTTP API's own field names. docs/api.md describes each.
 
-import type { Receipt } from "./fairdeal.js";
+import type { Game, GameName, Receipt, Rotation, Rules } from "./fairdeal.js";
 
 export { Refused } from "./fairdeal.js";
 
@@ -28,8 +28,6 @@ export type Seat = { seat: string; seed_hash?: string | null } | { seat: string;
 export type Portion = { to: string; count: number };
 export type Plan =
   "holdem" | "omaha" | "stud" | "draw5" | "blackjack" | "baccarat" | "bridge" | readonly Portion[];
-/** Or any game that a newer service referees. */
-export type GameName = "blackjack" | "baccarat" | "video_poker" | "hilo" | (string & {});
 
 interface Terms {
   copies?: number;
@@ -55,7 +53,7 @@ export interface DealTerms extends Terms {
 export interface GameTerms extends Terms {
   game: GameName;
   /** The rules that differ from the defaults. */
-  rules?: Record<string, unknown>;
+  rules?: Rules;
   bets?: readonly { seat?: string; on?: string; amount: number }[];
   unit?: string | null;
 }
@@ -80,7 +78,7 @@ export type Shuffle = ({ client_seed: string } | { seeds: Record<string, string>
 /** A choice, or what `Player.decide` gave. Nothing else in it is read. */
 export type Decision = string | { choice: string; signature?: string | null };
 
-export interface Turn extends Step {
+export interface DecisionStep extends Step {
   /** The write is refused unless it is this seat's turn. */
   seat?: string;
 }
@@ -97,24 +95,13 @@ export interface DealFilters {
   table?: string;
   reference?: string;
   player?: string;
+  game?: GameName;
 }
 
 export interface HistoryFilters {
   since?: Date | string;
   until?: Date | string;
   table?: string;
-}
-
-/** A refereed game as it stands. Each game adds what its table shows, such as hands and totals. */
-export interface GameState {
-  name: GameName;
-  rules: Record<string, unknown>;
-  bets: { seat: string; on: string; amount: number }[];
-  /** What each choice of this turn adds to the stake. Reserve it before you ask the player. */
-  extra_stakes: Record<string, number>;
-  turn: { seat: string; choices: string[]; default: string } | null;
-  result: { seat: string; staked: number; returned: number }[] | null;
-  [field: string]: unknown;
 }
 
 /** A deal as one call left it. It holds every seat's cards, so send a player only `forPlayer`. */
@@ -135,8 +122,8 @@ export interface Deal {
   drawn: { position: number; to: string; face: string; opening?: object }[];
   /** What this write signed. From `get`, every receipt. */
   receipts: Receipt[];
-  rotations?: Receipt[];
-  game: GameState | null;
+  rotations?: Rotation[];
+  game: Game | null;
   verify_url: string;
   /** From `get` only. */
   piles?: Record<string, { position: number; face: string }[]>;
@@ -148,7 +135,7 @@ export interface Deal {
   /** The faces of `drawn` (from `get`, of `piles`), or of those in one pile, in order of arrival. */
   faces(pile?: string): string[];
   /** What is safe to send a player: the signed receipts, and one seat's own faces. */
-  forPlayer(seat?: string): { id: string; receipts: Receipt[]; rotations: Receipt[]; faces: string[] };
+  forPlayer(seat?: string): { id: string; receipts: Receipt[]; rotations: Rotation[]; faces: string[] };
 }
 
 /** A deal as a search finds it. `get` gives its cards and receipts. */
@@ -158,6 +145,7 @@ export interface ListedDeal {
   step: number;
   table: string | null;
   number: number | null;
+  game: GameName | null;
   created: string;
   expires: string;
   reference: string | null;
@@ -182,9 +170,9 @@ export class Dealer {
   /** Shuffles with the players' seeds. Outside a game it may also draw, and close. */
   shuffle(deal: DealOrId, body: Shuffle & Step, options?: WriteOptions): Promise<Deal>;
   /** Passes on a player's decision in a game. */
-  decide(deal: DealOrId, decision: Decision, body?: Turn, options?: WriteOptions): Promise<Deal>;
+  decide(deal: DealOrId, decision: Decision, body?: DecisionStep, options?: WriteOptions): Promise<Deal>;
   /** Takes the rules' default choice for a silent player. Given a deal, it expects that deal's step. */
-  timeOut(deal: DealOrId, body?: Turn, options?: WriteOptions): Promise<Deal>;
+  timeOut(deal: DealOrId, body?: DecisionStep, options?: WriteOptions): Promise<Deal>;
   draw(deal: DealOrId, body: Draw & Step, options?: WriteOptions): Promise<Deal>;
   move(
     deal: DealOrId,

@@ -41,7 +41,7 @@ export class Dealer {
   /**
    * @param {types.DealOrId} deal
    * @param {types.Decision} decision
-   * @param {types.Turn} [body]
+   * @param {types.DecisionStep} [body]
    * @param {types.WriteOptions} [options]
    */
   async decide(deal, decision, body, options) {
