@@ -11,7 +11,10 @@ import fairdeal
 from fairdeal.cli import main
 from fairdeal.cli.verify_sources import read_file
 from fairdeal.web.bundle import page
+from tests.games.house import House
+from tests.support.cosigner import ANN, BOB, two_of_three
 from tests.support.liar import HOUSE, STRANGER, Liar, digest, hand, receipt
+from tests.verifier.scenarios import with_cosigners
 
 DEAL = hand(plan=[("s1", 2), ("s2", 2), ("board", 3)]).close()
 TERMINAL = {"TTY_COMPATIBLE": "1", "FORCE_COLOR": "1", "TERM": "xterm-256color", "NO_COLOR": None}
@@ -237,3 +240,51 @@ def test_verifier_writes_the_page(tmp_path):
     refused = write("absent/page.html")
     assert refused.exit_code == 1
     assert "No such file" in refused.stderr
+
+
+def test_a_game_is_told_as_a_table_would_show_it():
+    game = House.dealing({"s1": "8 8"}, seats={"s1": "typed"}, terms={"rules": {"blackjack_pays": "6:5"}})
+    game.shuffle().decide("split").play_out()
+    kept = game.evidence(receipts=game.receipts[:-1])
+    chose = [f"--chose={choice.title()}" for choice in kept["decisions"]]
+    save("p.json", game.proof()), save("all.json", kept), save("some.json", kept | {"decisions": []})
+    for evidence in ("all.json", "some.json"):
+        result = verify("p.json", "--player", evidence, *chose)
+        assert "\nVerified for you\n  You bet 100, split eights" in result.stdout
+    assert f"you are owed {game.referee.result[0]['returned']}." in result.stdout
+    assert result.stdout.count("s1 (you)  8") == 2
+    assert "step 2  's1' chose 'split', on the operator's word alone." in result.stdout
+    assert "! The pay table is not the default" in result.stdout
+
+
+def test_a_history_is_checked_hand_by_hand():
+    other = hand("other", seats={"s1": "mine", "s2": "yours"}).close()
+    void = House().void()
+    items = [(DEAL, DEAL), (other, DEAL), (void, void)]
+    lines = [json.dumps({"proof": deal.proof(), "player": kept.evidence()}) for deal, kept in items]
+    Path("hands.jsonl").write_text("\n".join(lines))
+    result = verify("hands.jsonl")
+    assert result.exit_code == 1
+    assert "slip        hands.jsonl, hand 2: my_receipt: your receipt is of another deal" in result.stdout
+    assert "Your seed went unused. It would have dealt" in result.stdout
+    assert "3 proofs: 1 verified, 1 void, 1 with a slip" in result.stdout
+    printed = map(json.loads, verify(".", "--json").stdout.splitlines())
+    assert [(line["item"], line["personal"]) for line in printed] == [(1, True), (2, False), (3, True)]
+
+
+def test_a_policy_names_who_vouched():
+    save("p.json", with_cosigners(DEAL.proof(), ANN, BOB))
+    Path("policy").write_text(two_of_three(HOUSE.key.text))
+    assert "cosigned by 'ann' at 2026-01-31 09:31:00 UTC" in verify("p.json", "--policy", "policy").stdout
+    refused = verify("p.json", "--policy", "p.json")
+    assert refused.exit_code == 2
+    assert "p.json: line 1 of the policy" in refused.stderr
+
+
+def test_rounds_are_numbered_and_a_mucked_card_stays_marked():
+    deal = hand().move([0], "muck").round().shuffle().draw(s2=1).close()
+    output = verify(save("p.json", deal), "--seed", "one", "--steps").stdout
+    assert "Round 1, at 2026-01-31 09:30:00 UTC (yours)\n" in output
+    assert "Round 2, at 2026-01-31 09:30:00 UTC\n" in output
+    assert f"  muck    {deal.face(0)}*\n" in output
+    assert f"1 to 's2'.\n      s2       {deal.face(7)}\n" in output

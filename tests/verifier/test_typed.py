@@ -1,8 +1,10 @@
 import pytest
 
 from fairdeal import Unreadable
+from fairdeal.games.cards import read_cards, read_face
 from fairdeal.verifier.typed import read_sightings
 from tests.support.liar import Liar, classic
+from tests.support.vectors import ours
 
 
 def read_sighting(typed, proof, player):
@@ -48,3 +50,23 @@ def test_the_own_pile_is_the_named_seat_or_the_seat_of_the_seed():
 def test_what_cannot_be_read_is_refused(typed):
     with pytest.raises(Unreadable, match=r"names no card|brackets"):
         read_sighting(typed, LONE, {})
+
+
+@pytest.mark.parametrize("case", ours("typed.json"), ids=lambda case: ascii(case["typed"]))
+def test_the_vectors_of_spellings(case):
+    assert [read_face(item) or item for item in read_cards(case["typed"])] == case["cards"]
+
+
+def test_a_round_that_does_not_exist_is_named():
+    with pytest.raises(Unreadable, match="no round 2: this deal has 1 round"):
+        read_sighting("#2=As", LONE, {})
+
+
+def test_a_pile_may_have_a_name_like_a_round():
+    proof = classic().shuffle().draw(("hand#2", 1)).proof()
+    assert read_sighting("hand#2=As", proof, {})["pile"] == "hand#2"
+
+
+def test_in_a_shoe_the_same_face_twice_follows_on():
+    proof = classic(copies=6).shuffle().draw(player=3).proof()
+    assert [item["faces"] for item in read_sightings(["Ts", "Ts Qh"], proof, {})] == [["Ts", "Ts", "Qh"]]

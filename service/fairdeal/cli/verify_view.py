@@ -76,7 +76,10 @@ class View:
         else:
             return
         self._outcomes.append(
-            (Text(f"{verdict['verdict']:10}", _COLOURS[headline["tone"]]), f"{source}: {detail}")
+            (
+                Text(f"{'slip' if verdict['slip'] else verdict['verdict']:10}", _COLOURS[headline["tone"]]),
+                f"{source}: {detail}",
+            )
         )
 
     def keep_unreadable(self, source: str, error: str) -> None:

@@ -1,5 +1,6 @@
 """A player's evidence, from the forms in which players keep it. A seed is never altered."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import groupby
@@ -13,7 +14,7 @@ from .keys import read_keys
 
 # Where a reply, a batch's reply and an item of that keep their receipts.
 _HOLDERS = ("receipts", "responses", "body")
-_LISTS = ("keys", "seeds", "saw", "decisions")
+_LISTS = ("keys", "seeds", "saw")
 
 
 class _Bundle(NamedTuple):
@@ -72,9 +73,16 @@ def join_evidence(*sources: object) -> dict[str, Any]:
             if name == "receipts":
                 # Each piece's receipts stay apart, so that `steps_saved_late` can still tell how they came.
                 joined["receipts"] = [joined["receipts"], [value]] if "receipts" in joined else [value]
+            elif name == "decisions":
+                joined[name] = _join_choices(joined.get(name, []), value)
             else:
                 joined[name] = joined.get(name, []) + value if name in _LISTS else value
     return joined
+
+
+def fold_choice(choice: str) -> str:
+    """A choice with its spelling evened out, so that `Cash out` equals `cash_out`."""
+    return re.sub("[ _:-]", "", choice.strip().lower())
 
 
 def steps_saved_late(stated: dict[str, Any]) -> set[int]:
@@ -94,6 +102,14 @@ def steps_saved_late(stated: dict[str, Any]) -> set[int]:
             else:
                 in_time.add(step)
     return late - in_time
+
+
+def _join_choices(earlier: list[str], later: list[str]) -> list[str]:
+    """Choices that start again from the first are the same choices. Any others follow on."""
+    pairs = zip(map(fold_choice, earlier), map(fold_choice, later), strict=False)
+    if all(one == other for one, other in pairs):
+        return max(earlier, later, key=len)
+    return earlier + later
 
 
 def _bundles(value: object, came_at_once: bool = False, depth: int = 0) -> Iterator[_Bundle]:

@@ -3,7 +3,6 @@
 Nothing here knows a game by name. The referees give the rules, the hands and the words for what happened.
 """
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import takewhile
@@ -19,6 +18,7 @@ from fairdeal.protocol.v2.entries import Decide, names_of
 from fairdeal.protocol.v2.history import History
 from fairdeal.protocol.v2.replay import Replay
 
+from .evidence import fold_choice
 from .seeds import SeedPlace
 from .sightings import groups_of
 from .slips import Slip
@@ -107,7 +107,7 @@ class RefereedGame(Verification):
         recorded = self._own_decisions()
         made = list(takewhile(lambda decision: not decision["timeout"], recorded))
         for choice, decision in zip(chosen, made, strict=False):
-            if _folded(choice) != _folded(decision["choice"]):
+            if fold_choice(choice) != fold_choice(decision["choice"]):
                 raise self._explain_other_choice(choice, decision)
         if len(chosen) < len(made):
             choices = listed(named(decision["choice"]) for decision in made)
@@ -226,16 +226,12 @@ class RefereedGame(Verification):
         step = decision["step"]
         turn = checks.check_game(History(self._entries[:step], self._keys), self.server_seed).turn
         assert turn is not None
-        if _folded(choice) not in map(_folded, turn["choices"]):
+        choices = listed(turn["choices"])
+        if fold_choice(choice) not in map(fold_choice, turn["choices"]):
             return Slip(
-                f"{named(choice)} was not a choice at step {step}; they were {listed(turn['choices'])}"
+                f"{named(choice)} was not a choice at step {step}; give one at a time, from {choices}"
             )
         return Violation(f"you chose {named(choice)}, but step {step} says {named(decision['choice'])}")
-
-
-def _folded(choice: str) -> str:
-    """A choice as people type it: `Cash out` is `cash_out`."""
-    return re.sub("[ _:-]", "", choice.strip().lower())
 
 
 def _describe_change(change: ChangedRule) -> str:

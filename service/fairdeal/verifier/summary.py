@@ -148,17 +148,19 @@ class Summariser:
 
     def _headline(self, has_reused_seed: bool) -> Headline:
         outcomes, total = self._outcomes, sum(self._outcomes.values())
-        counts = ", ".join(f"{count:,} {outcome}" for outcome, count in outcomes.items() if count)
+        slips = self._headlines["slip"]
+        shown = outcomes | {"failed": outcomes["failed"] - slips, "with a slip": slips}
+        counts = ", ".join(f"{count:,} {outcome}" for outcome, count in shown.items() if count)
         title = f"{counted(total, 'proof')}: {counts}"
         for_you = self._headlines["personal"]
         if self._contradictions:
             text = "Signed proofs contradict each other. Take them to the operator or its regulator."
             return headline("contradiction", "bad", title, text)
-        if outcomes["failed"] > self._headlines["slip"]:
+        if shown["failed"]:
             return headline(
                 "failed", "bad", title, "Do not rely on those that failed. Check each alone to see why."
             )
-        if outcomes["failed"] or outcomes["unreadable"]:
+        if slips or outcomes["unreadable"]:
             text = "Some could not be checked. A slip of typing or saving would explain it; check each alone."
             return headline("unchecked", "caution", title, text)
         if for_you == total and not has_reused_seed:
