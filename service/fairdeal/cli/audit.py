@@ -175,21 +175,23 @@ def _default_state() -> Path:
     help="Where the last checkpoint, and any evidence, is kept.",
 )
 @click.option("--every", type=click.IntRange(1, 10**6), metavar="SECONDS", help="Keep watching, this often.")
-def monitor(url: str, key: VerifierKey, state: Path, every: int | None) -> None:
+@_policy_option
+def monitor(url: str, key: VerifierKey, state: Path, every: int | None, policy: Policy | None) -> None:
     """Check that the log served at URL has only grown since the last run.
 
     Exit 0 if so; 1 on a fork, a rollback or a recovery, keeping both signed checkpoints as evidence;
-    2 if the log cannot be reached or read, which with --every is only reported.
+    2 if the log cannot be reached or read, or the policy's witnesses have not cosigned it. With --every,
+    that is only reported.
     """
-    from fairdeal.verifier.monitor import Alarm, Inconclusive, check_growth
+    from fairdeal.verifier.monitor import Alarm, Inconclusive, check_log
 
     if not url.strip().lower().startswith(("http://", "https://")):
         raise click.BadParameter("must start with https:// or http://", param_hint="URL")
     while True:
-        asked = 0
+        retry_after = 0
         try:
-            growth = check_growth(url, key, state)
-            click.echo(f"{clock.to_text(clock.now())} {audit_view.growth(growth)}")
+            finding = check_log(url, key, state, policy)
+            click.echo(f"{clock.to_text(clock.now())} {finding}")
         except Alarm as alarm:
             click.echo(f"{clock.to_text(clock.now())} ALARM: {alarm}")
             sys.exit(1)
@@ -197,10 +199,10 @@ def monitor(url: str, key: VerifierKey, state: Path, every: int | None) -> None:
             click.echo(f"{clock.to_text(clock.now())} Not checked: {error}", err=True)
             if every is None:
                 sys.exit(2)
-            asked = error.retry_after
+            retry_after = error.retry_after
         if every is None:
             return
-        time.sleep(max(every, asked))
+        time.sleep(max(every, retry_after))
 
 
 def _check_database(key: VerifierKey | None, outside: Outside) -> Findings:
