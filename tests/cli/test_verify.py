@@ -250,7 +250,7 @@ def test_a_game_is_told_as_a_table_would_show_it():
     save("p.json", game.proof()), save("all.json", kept), save("some.json", kept | {"decisions": []})
     for evidence in ("all.json", "some.json"):
         result = verify("p.json", "--player", evidence, *chose)
-        assert "\nVerified for you\n  You bet 100, split eights" in result.stdout
+        assert "\nVerified for you\n  You bet 100 and split eights; " in result.stdout
     assert f"you are owed {game.referee.result[0]['returned']}." in result.stdout
     assert result.stdout.count("s1 (you)  8") == 2
     assert "step 2  's1' chose 'split', on the operator's word alone." in result.stdout
