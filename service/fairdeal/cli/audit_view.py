@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from fairdeal.server.reports.games import GameGroup
     from fairdeal.server.reports.report import Report
     from fairdeal.verifier.audit.log_replay import CheckSummary
-    from fairdeal.verifier.monitor import Growth
 
 AnyGroup = TypeVar("AnyGroup", "Group", "GameGroup")
 
@@ -46,17 +45,6 @@ def soundness(checked: CheckSummary, *, of_database: bool) -> Iterator[str]:
         yield f"Deals whose seed is secret here, checked in all but their faces: {checked.unopened:,}"
     if of_database and not checked.marked:
         yield "This data folder has no high-water mark of this log, so a cut tail would not show."
-
-
-def growth(grown: Growth) -> str:
-    """The line of one run of `audit monitor`."""
-    before, now, new_key = grown
-    if before is None:
-        change = "a first checkpoint, now remembered"
-    else:
-        change = "unchanged" if before == now else f"grown from {before.size:,}"
-    rotated = f"; its key was rotated to {visible(new_key.text)}" if new_key else ""
-    return f"{visible(now.origin)} has {now.size:,} entries: {change}{rotated}"
 
 
 def summary(report: Report) -> Iterator[str]:
