@@ -145,6 +145,8 @@ def test_a_refusal_names_the_fix(dealer, server):
     assert (caught.value.status, caught.value.code) == (422, "invalid_request")
     with pytest.raises(Refused, match="expect_stepp is not a known field"):
         dealer.close(dealer.create(), expect_stepp=0)
+    with pytest.raises(Refused, match="amount must be a whole number"):
+        dealer.create(game="blackjack", bets=2.5)
     with pytest.raises(Refused, match="deal_not_found"):
         dealer.get("no?such deal")
     with Dealer(server.url, "wrong") as stranger, pytest.raises(Refused, match="send a valid API key"):

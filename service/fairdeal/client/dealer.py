@@ -14,7 +14,7 @@ from .batch import AsyncBatch, Batch
 from .calls import Call, Endpoint
 from .connection import TIMEOUT, AsyncConnection, Connection
 from .reads import Time
-from .replies import Card, Deal, ListedDeal, read_deal, read_listed_deal
+from .replies import Card, Deal, DealOrId, ListedDeal, read_deal, read_listed_deal
 from .writes import Options, Writes, path_of
 
 
@@ -46,11 +46,11 @@ class Dealer(Writes[Deal]):
         if self._owns_http:
             self._http.close()
 
-    def get(self, deal: Deal | str) -> Deal:
+    def get(self, deal: DealOrId) -> Deal:
         """The deal as it stands, with every receipt, and every card that lies in a pile."""
         return read_deal(self._connection.call(Call(path_of(deal))))
 
-    def proof(self, deal: Deal | str, seat: str | None = None) -> AnyProof:
+    def proof(self, deal: DealOrId, seat: str | None = None) -> AnyProof:
         """The public proof. With a seat, it opens that seat's cards too: pass it to that player alone."""
         return cast(AnyProof, self._connection.call(reads.proof(deal, seat)))
 
@@ -79,7 +79,7 @@ class Dealer(Writes[Deal]):
         return self._connection.proofs(reads.history(player, since, until, table))
 
     def limit_hand(
-        self, deal: Deal | str, pile: str, limit: int = 5, *, to: str = "discard", **options: Unpack[Options]
+        self, deal: DealOrId, pile: str, limit: int = 5, *, to: str = "discard", **options: Unpack[Options]
     ) -> list[str]:
         """Move out of a pile the cards that `fairdeal.limit_hand` drops, and give the sorted hand left."""
         _check_piles_differ(pile, to)
@@ -119,10 +119,10 @@ class AsyncDealer(Writes[Coroutine[Any, Any, Deal]]):
         if self._owns_http:
             await self._http.aclose()
 
-    async def get(self, deal: Deal | str) -> Deal:
+    async def get(self, deal: DealOrId) -> Deal:
         return read_deal(await self._connection.call(Call(path_of(deal))))
 
-    async def proof(self, deal: Deal | str, seat: str | None = None) -> AnyProof:
+    async def proof(self, deal: DealOrId, seat: str | None = None) -> AnyProof:
         return cast(AnyProof, await self._connection.call(reads.proof(deal, seat)))
 
     async def deals(
@@ -149,7 +149,7 @@ class AsyncDealer(Writes[Coroutine[Any, Any, Deal]]):
         return self._connection.proofs(reads.history(player, since, until, table))
 
     async def limit_hand(
-        self, deal: Deal | str, pile: str, limit: int = 5, *, to: str = "discard", **options: Unpack[Options]
+        self, deal: DealOrId, pile: str, limit: int = 5, *, to: str = "discard", **options: Unpack[Options]
     ) -> list[str]:
         _check_piles_differ(pile, to)
         current = await self.get(deal)

@@ -3,14 +3,14 @@
 from datetime import datetime
 
 from .calls import Call
-from .replies import Deal
+from .replies import DealOrId
 from .writes import path_of
 
 # A time with its zone, or the API's own text: a date, or an RFC 3339 time.
 Time = datetime | str
 
 
-def proof(deal: Deal | str, seat: str | None) -> Call:
+def proof(deal: DealOrId, seat: str | None) -> Call:
     return Call(path_of(deal, "proof") if seat is None else path_of(deal, "seats", seat, "proof"))
 
 

@@ -75,6 +75,9 @@ class ListedDeal:
     players: list[dict[str, str]] = field(repr=False)
 
 
+DealOrId = Deal | ListedDeal | str
+
+
 def read_deal(reply: dict[str, Any]) -> Deal:
     held = [{**card, "to": pile} for pile, cards in reply.get("piles", {}).items() for card in cards]
     cards = [

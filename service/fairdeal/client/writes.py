@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from fairdeal.protocol.v1.entries import Portion, Reveal
 
-from .replies import Card, Deal
+from .replies import Card, DealOrId
 
 Result = TypeVar("Result")
 
@@ -27,7 +27,7 @@ Portions = Mapping[str, int] | Sequence[Portion]
 Seats = Mapping[str, str | Absent | None]
 # A lone seat's amount, an amount for each seat, or the API's own list of {"seat", "on", "amount"}.
 Bets = int | Mapping[str, int] | Sequence[Mapping[str, object]]
-# Whether to make all the drawn cards public, or the piles whose drawn cards to make public.
+# Whether to make all the drawn cards public, or the pile or piles whose drawn cards to make public.
 Show = bool | Sequence[str]
 
 
@@ -41,7 +41,7 @@ class StepOptions(Options, total=False):
 
 
 class Writes(ABC, Generic[Result]):
-    """`deal` is a `Deal`, or its id. What is left out has the server's default."""
+    """`deal` is a `Deal`, a `ListedDeal` or an id. What is left out has the server's default."""
 
     def create(
         self,
@@ -82,7 +82,7 @@ class Writes(ABC, Generic[Result]):
 
     def shuffle(
         self,
-        deal: Deal | str,
+        deal: DealOrId,
         seeds: str | Mapping[str, str],
         *,
         draw: int | Portions | None = None,
@@ -104,7 +104,7 @@ class Writes(ABC, Generic[Result]):
 
     def decide(
         self,
-        deal: Deal | str,
+        deal: DealOrId,
         decision: str | Mapping[str, object],
         *,
         seat: str | None = None,
@@ -116,31 +116,29 @@ class Writes(ABC, Generic[Result]):
         choice, signature = signed.get("choice"), signed.get("signature")
         return self._send(path_of(deal, "decide"), choice=choice, signature=signature, seat=seat, **options)
 
-    def time_out(
-        self, deal: Deal | str, *, seat: str | None = None, **options: Unpack[StepOptions]
-    ) -> Result:
+    def time_out(self, deal: DealOrId, *, seat: str | None = None, **options: Unpack[StepOptions]) -> Result:
         """Take the rules' default choice for a player who has not answered.
 
-        Given a `Deal`, it expects that step, so a timer that fires late cannot take the next turn.
+        Unless given a bare id, it expects the deal's step, so a late timer cannot take the next turn.
         """
-        if isinstance(deal, Deal):
+        if not isinstance(deal, str):
             options.setdefault("expect_step", deal.step)
         return self._send(path_of(deal, "decide"), timeout=True, seat=seat, **options)
 
     def draw(
-        self, deal: Deal | str, cards: int | Portions, *, show: Show = False, **options: Unpack[StepOptions]
+        self, deal: DealOrId, cards: int | Portions, *, show: Show = False, **options: Unpack[StepOptions]
     ) -> Result:
         """Draw the plan's next so many cards, or so many for each pile."""
         return self._send(path_of(deal, "draw"), **_draw(cards, show), **options)
 
     def move(
-        self, deal: Deal | str, cards: Iterable[Card | int], to: str, **options: Unpack[StepOptions]
+        self, deal: DealOrId, cards: Iterable[Card | int], to: str, **options: Unpack[StepOptions]
     ) -> Result:
         """Move these cards, or the cards at these positions, to a pile."""
         return self._send(path_of(deal, "move"), positions=_positions(cards), to=to, **options)
 
     def show(
-        self, deal: Deal | str, cards: str | Iterable[Card | int], **options: Unpack[StepOptions]
+        self, deal: DealOrId, cards: str | Iterable[Card | int], **options: Unpack[StepOptions]
     ) -> Result:
         """Make these cards public; or, given a pile's name, those of its cards that are not yet."""
         if isinstance(cards, str):
@@ -149,7 +147,7 @@ class Writes(ABC, Generic[Result]):
 
     def open_round(
         self,
-        deal: Deal | str,
+        deal: DealOrId,
         seats: Seats,
         *,
         plan: str | Portions | None = None,
@@ -167,11 +165,11 @@ class Writes(ABC, Generic[Result]):
             **options,
         )
 
-    def close(self, deal: Deal | str, **options: Unpack[StepOptions]) -> Result:
+    def close(self, deal: DealOrId, **options: Unpack[StepOptions]) -> Result:
         """End the deal. A `seed` deal's whole deck is then public."""
         return self._send(path_of(deal, "close"), **options)
 
-    def void(self, deal: Deal | str, reason: str, **options: Unpack[StepOptions]) -> Result:
+    def void(self, deal: DealOrId, reason: str, **options: Unpack[StepOptions]) -> Result:
         """Call the deal off. The reason stays in the log for ever."""
         return self._send(path_of(deal, "void"), reason=reason, **options)
 
@@ -183,9 +181,9 @@ class Writes(ABC, Generic[Result]):
     def _write(self, path: str, body: dict[str, Any], idempotency_key: str | None) -> Result: ...
 
 
-def path_of(deal: Deal | str, *more: str) -> str:
+def path_of(deal: DealOrId, *more: str) -> str:
     """The path of a deal, or of something under it."""
-    parts = [deal.id if isinstance(deal, Deal) else deal, *more]
+    parts = [deal if isinstance(deal, str) else deal.id, *more]
     # Even a name such as `..` must stay one part of the path.
     return "/v1/deals/" + "/".join(quote(part, safe="").replace(".", "%2E") for part in parts)
 
@@ -214,7 +212,7 @@ def _seats(seats: Seats | None) -> list[dict[str, object]] | None:
 
 
 def _bets(bets: Bets | None) -> object:
-    if isinstance(bets, int):
+    if isinstance(bets, int | float):
         return [{"amount": bets}]
     if isinstance(bets, Mapping):
         return [{"seat": seat, "amount": amount} for seat, amount in bets.items()]
@@ -222,9 +220,10 @@ def _bets(bets: Bets | None) -> object:
 
 
 def _draw(cards: int | Portions, show: Show) -> dict[str, Any]:
+    shown = [show] if isinstance(show, str) else listed(show)
     if isinstance(cards, int):
-        return {"count": cards, "show": listed(show)}
-    return {"moves": portions(cards), "show": listed(show)}
+        return {"count": cards, "show": shown}
+    return {"moves": portions(cards), "show": shown}
 
 
 def _positions(cards: Iterable[Card | int]) -> list[int]:
