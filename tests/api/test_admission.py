@@ -10,7 +10,7 @@ from fairdeal.errors import Overloaded
 from fairdeal.server.api import admission, limits
 from fairdeal.server.api.admission import BackgroundLane
 from fairdeal.server.api.limits import Activity, Quota, RoundRobin
-from fairdeal.server.reports import queries
+from fairdeal.server.reports import formats, queries
 from tests.api.raw import connect, reply_on, send_head
 from tests.support.site import Site, wait_until
 
@@ -146,3 +146,22 @@ def test_no_spelling_of_another_header_overrides_an_address_header_with_no_hyphe
     with site.serve() as server:
         assert 429 in map(status, range(100))
         assert server.send("GET", "/v1/decks", None, {"ClientAddress": "192.0.2.2"}).status_code == 200
+
+
+def test_a_download_that_fails_says_so_and_is_cleaned_up(tmp_path, monkeypatch, caplog):
+    closed = []
+
+    def failing(pages):
+        try:
+            yield b"first\n"
+            raise KeyError("a secret")
+        finally:
+            closed.append(True)
+
+    monkeypatch.setattr(formats, "as_jsonl", failing)
+    with Site(tmp_path).init().app() as api:
+        for _ in range(6):  # more than may be in progress at once
+            lines = api.send("GET", "/v1/audit/deals?format=jsonl", "auditor").text.split("\n")
+            assert lines[0] == "first" and lines[-1].startswith("INCOMPLETE") and "secret" not in lines[-1]
+    assert len(closed) == 6
+    assert "a download failed" in caplog.text

@@ -18,7 +18,7 @@ from .limits import Activity, Quota, RateLimit, RoundRobin
 _PLACES = 160
 # This leaves room for every lane to be full, so it is reached only when requests hang in checking their keys.
 MAX_IN_FLIGHT = 720
-MAX_PROBES = 16
+MAX_PROBES = 128
 
 
 class Lane:
