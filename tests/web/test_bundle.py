@@ -24,7 +24,8 @@ def test_files_may_share_names_and_rename_what_they_import(joined):
     script = joined(
         one="const secret = 1;\nexport function play() { return secret; }\n",
         two="const secret = 2;\nexport const play = () => secret;\n",
-        both='export { play } from "./one.js";\nexport {\n  play as other,\n} from "./two.js";\n',
+        both='import { play } from "./two.js";\n'
+        'export { play } from "./one.js";\nexport {\n  play as other,\n} from "./two.js";\n',
         main='import { play as first, other } from "./both.js";\nexport const result = [first(), other()];\n',
     )
     assert run_js(f"{script} return $main.result;") == [1, 2]

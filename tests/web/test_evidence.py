@@ -2,13 +2,13 @@
 
 import json
 
-from tests.web.visitor import CASES, CONSISTENT, PERSONAL, SLIP, UNREADABLE, proof_of
+from tests.web.visitor import CASES, CONSISTENT, SLIP, STEERED, UNREADABLE, proof_of
 
 PLAYER = CASES["two-cards"]["player"]
 
 
 def test_an_unreadable_proof_is_not_given_the_last_ones_verdict(offline):
-    assert offline.choose(proof_of("two-cards"), PLAYER) == PERSONAL
+    assert offline.choose(proof_of("two-cards"), PLAYER) == STEERED
     assert offline.choose(proof_of("three-seats")[:500]) == UNREADABLE
     assert offline.enter({}) == "Now add the deal's proof"
     assert offline.cards() == []
@@ -17,20 +17,20 @@ def test_an_unreadable_proof_is_not_given_the_last_ones_verdict(offline):
 def test_unreadable_evidence_does_not_lose_the_proof(offline):
     offline.choose(proof_of("two-cards"))
     assert offline.choose(b"{", picker="#evidence-file") == UNREADABLE
-    assert offline.choose(PLAYER, picker="#evidence-file") == PERSONAL
+    assert offline.choose(PLAYER, picker="#evidence-file") == STEERED
 
 
 def test_editing_the_evidence_takes_the_verdict_down(offline):
-    assert offline.choose(proof_of("two-cards"), PLAYER) == PERSONAL
+    assert offline.choose(proof_of("two-cards"), PLAYER) == STEERED
     offline.fill("Your seed", "another")
     assert offline.headline() == "Your evidence has changed"
     assert offline.results() == {}
-    assert offline.enter({"Your seed": ""}) == PERSONAL
+    assert offline.enter({"Your seed": ""}) == STEERED
 
 
 def test_one_deals_evidence_is_not_held_against_the_next(offline):
     offline.choose(proof_of("two-cards"), PLAYER)
-    assert offline.enter({"Your seed": "lucky", "The operator's key": PLAYER["keys"][0]}) == PERSONAL
+    assert offline.enter({"Your seed": "lucky", "The operator's key": PLAYER["keys"][0]}) == STEERED
     offline.choose(proof_of("three-seats"))
     results = offline.results()
     assert [results[name] for name in ["key", "my_receipt", "my_seed"]] == ["pass", "skipped", "skipped"]
@@ -45,12 +45,12 @@ def test_evidence_that_comes_with_the_next_deal_is_held_against_it(offline):
 def test_evidence_that_names_the_next_deal_waits_for_it(offline):
     offline.choose(proof_of("three-seats"))
     assert offline.choose(PLAYER) == SLIP
-    assert offline.choose(proof_of("two-cards")) == PERSONAL
+    assert offline.choose(proof_of("two-cards")) == STEERED
 
 
 def test_a_seed_pasted_outside_any_field_leaves_the_verdict(offline):
     offline.choose(proof_of("two-cards"), PLAYER)
     for stray in ["lucky", "0f" * 16, "[4h Qh]"]:
-        assert offline.paste(stray) == PERSONAL
+        assert offline.paste(stray) == STEERED
         assert "paste it into its field" in offline.tab.inner_text("#notice")
     assert offline.paste(json.dumps(json.loads(proof_of("three-seats")), indent=2)).startswith(CONSISTENT)

@@ -32,8 +32,8 @@ def download(visitor, text):
 
 
 def test_a_verify_url_follows_a_deal_to_its_end(visitor, server):
-    deal = server.create()
-    drawn = server.step(deal, "shuffle", client_seed="lucky", draw={"moves": TWO_CARDS})["drawn"]
+    deal = server.create(plan=TWO_CARDS)
+    drawn = server.step(deal, "shuffle", client_seed="lucky", draw={"count": 2})["drawn"]
     assert open_link(visitor, deal["verify_url"]).startswith("Pending")
     assert visitor.cards() == ["Face down"] * 2
 

@@ -1,6 +1,7 @@
 """The page, opened from disk in each browser."""
 
 import json
+from datetime import datetime, timedelta
 
 import pytest
 
@@ -8,65 +9,51 @@ from fairdeal.games.decks import DECKS
 from fairdeal.verifier import verify
 from tests.support.vectors import ours
 from tests.web.node import run_js
-from tests.web.visitor import CASES, CONSISTENT, PERSONAL, SLIP, UNREADABLE, Visitor, proof_of
+from tests.web.visitor import CASES, CONSISTENT, SLIP, STEERED, UNREADABLE, Visitor, proof_of
 
 
-def cards_in_piles(name):
-    """How many cards the Python verifier finds in the piles. A proof that fails shows none."""
-    case = CASES[name]
-    if case["verdict"] in ("failed", "unreadable"):
-        return 0
-    return sum(map(len, verify(proof_of(name), case["player"])["piles"].values()))
-
-
-def test_every_vector_gets_its_verdict(offline):
-    headlines = {
-        "verified": CONSISTENT,
-        "void": "Void",
-        "pending": "Pending",
-        "failed": ("Failed", SLIP),
-        "unreadable": UNREADABLE,
-    }
+def test_every_vector_reads_as_in_the_terminal(offline):
     for name, case in CASES.items():
-        headline = offline.drop(proof_of(name).decode(), json.dumps({"keys": [], **case["player"]}))
-        assert headline.startswith(PERSONAL if case["personal"] else headlines[case["verdict"]]), name
-        failing, cards = offline.tab.evaluate(
-            """() => {
-              const find = (selector) => document.querySelector(selector);
-              const seen = [find(".fail")?.dataset.check, document.querySelectorAll("#table .card").length];
-              find("#brought button")?.click();
-              return seen;
-            }"""
-        )
-        assert failing == case["failing_check"], name
-        assert cards == cards_in_piles(name), name
+        verdict = offline.agrees_with_the_terminal(proof_of(name).decode(), case["player"])
+        assert (verdict["verdict"] if verdict else "unreadable") == case["verdict"], name
 
 
-@pytest.mark.parametrize(
-    ("name", "said"),
-    [
-        ("shoe-with-an-abandoned-round", ["2 things to know", "Abandoned: 1 round", "416, 412 and 412"]),
-        ("shoe-with-an-abandoned-round", ["416 cards: 8 standard decks"]),
-        ("discards-taken-back", ["Moved after being dealt: #1, #4 and #30", "Taken back", "52 and 5"]),
-        ("closed-before-the-flop", ["1 thing to know", "4 planned cards not dealt"]),
-        ("unicode-seed-and-faces", ["no known preset", "4 faces, 3 of them different"]),
-        ("no-log-evidence", ["log was not checked"]),
-        ("poker-voided-midway", ["“misdeal”", "not checked: 7 cards"]),
-        ("not-yet-closed", ["only partly checked"]),
-    ],
-)
-def test_what_is_not_simply_fine_is_said(offline, name, said):
-    offline.choose(proof_of(name))
-    outcome = offline.outcome()
-    assert [words for words in said if words not in outcome] == []
+def test_a_pending_deal_is_not_due_by_a_time_that_has_gone(chromium, saved_page):
+    expires = datetime.fromisoformat(
+        json.loads(proof_of("not-yet-closed"))["receipts"][0]["entry"]["expires"]
+    )
+    with chromium.new_page() as tab:
+        for minutes, said in [(-1, "is due to end by"), (1, "should have ended by")]:
+            tab.clock.set_fixed_time(expires + timedelta(minutes=minutes))
+            Visitor(tab).open(saved_page)
+            Visitor(tab).choose(proof_of("not-yet-closed"))
+            assert said in tab.inner_text("#outcome")
+
+
+def test_a_shoe_is_shown_round_by_round(offline):
+    proof = proof_of("shoe-with-an-abandoned-round")
+    offline.choose(proof)
+    headings = [" ".join(each.split()) for each in offline.each(".rounds > li > h3", "textContent")]
+    for number, (heading, played) in enumerate(zip(headings, verify(proof)["rounds"], strict=True), 1):
+        assert heading.startswith(f"Round {number}")
+        assert played["time"][11:19] in heading
+    assert ["abandoned" in heading for heading in headings] == [False, True, False]
+    assert len(offline.cards(".rounds > li:last-child")) == 3
+    assert offline.cards(".rounds > li:last-child") == offline.cards(".timeline")[-3:]
+
+
+def test_a_players_cards_stay_marked_wherever_they_go(offline):
+    offline.choose(proof_of("discards-taken-back"), {"seat": "player"})
+    assert offline.each("#table .own + small", "textContent") == ["#0", "#1", "#1yours"]
+    assert offline.each("#table .pile:has(.own) bdi") == ["player", "discard"]
 
 
 def test_cards_lie_in_piles_with_secret_ones_face_down(offline):
     offline.choose(proof_of("poker-seat-view"))
-    assert offline.each(".pile h3") == ["s1", "s2", "s3", "burn", "board"]
+    assert offline.each("#table .pile h3") == ["s1", "s2", "s3", "burn", "board"]
     board = ["2 of Hearts", "2 of Diamonds", "7 of Clubs"]
     assert offline.cards() == ["6 of Hearts", "9 of Clubs", *["Face down"] * 5, *board]
-    steps = offline.each(".timeline h3")
+    steps = offline.each(".timeline > li > div > h3")
     assert [step.split()[0] for step in steps] == ["Locked", "Shuffled", "Dealt", "Dealt", "Shown", "Closed"]
 
 
@@ -79,7 +66,7 @@ def test_typed_evidence_makes_it_personal_and_slips_are_explained(offline):
         "The receipt you saved": json.dumps({"id": "x", "receipts": player["receipts"]}, indent=2),
         "The operator's key": f' "{player["keys"][0]}" ',
     }
-    assert offline.enter(typed) == PERSONAL
+    assert offline.enter(typed) == STEERED
     assert offline.enter({"The cards you saw": "qh 4h"}) == SLIP
     assert "another order" in offline.outcome()
     assert offline.enter({"The cards you saw": "(qh 4h)", "Your seed": " lucky"}) == SLIP
@@ -95,7 +82,7 @@ def test_evidence_may_come_before_the_proof_and_in_utf_16(offline):
         return json.dumps(value, indent=4).replace("\n", "\r\n").encode("utf-16")
 
     assert offline.choose(as_powershell_saves(CASES["two-cards"]["player"])) == "Now add the deal's proof"
-    assert offline.choose(as_powershell_saves(json.loads(proof_of("two-cards")))) == PERSONAL
+    assert offline.choose(as_powershell_saves(json.loads(proof_of("two-cards")))) == STEERED
 
 
 def test_keys_in_the_operators_files_pin_nothing(offline):
@@ -147,7 +134,7 @@ def test_hostile_labels_stay_text_and_fit_a_phone(chromium, saved_page):
         phone.eval_on_selector_all("details", "(all) => all.forEach((details) => (details.open = true))")
         phone.wait_for_selector(".swaps")
         assert phone.locator("img").count() == 0
-        assert phone.locator(".pile h3").all_inner_texts() == [markup, "\\u{202e}" + "W" * 60]
+        assert phone.locator("#table .pile h3").all_inner_texts() == [markup, "\\u{202e}" + "W" * 60]
         assert "\u202e" not in phone.inner_text("main")
         assert phone.evaluate("document.documentElement.scrollWidth") == 320
         assert phone.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(16, 21, 19)"

@@ -1,9 +1,12 @@
 import json
 
+from fairdeal import Unreadable, verify
 from tests.support.vectors import VECTORS, ours
 
 CONSISTENT = "Consistent, but not verified for you"
 PERSONAL = "Verified for you"
+# The best that the vector "two-cards" can get, since it has no plan.
+STEERED = "The shuffle is verified, but the operator chose who got some cards"
 SLIP = "Not verified: check what you entered"
 UNREADABLE = "That could not be read"
 
@@ -12,7 +15,7 @@ CASES = {case["proof"].removeprefix("proofs/").removesuffix(".json"): case for c
 _HEADLINE = """async () => {
   const deadline = Date.now() + 20000;
   while (Date.now() < deadline) {
-    const headline = document.querySelector("#outcome h2")?.textContent.trim();
+    const headline = document.querySelector("#outcome h2")?.firstChild.textContent;
     if (headline && headline !== "Checking…") return headline;
     await new Promise((resume) => setTimeout(resume, 2));
   }
@@ -30,9 +33,33 @@ _PASTE = f"""(text) => {{
   return ({_HEADLINE})();
 }}"""
 
+_REPORT = """() => {
+  const all = (selector) => [...document.querySelectorAll(selector)];
+  return {
+    tone: document.querySelector("#outcome .banner").classList[1],
+    text: document.querySelector("#outcome").textContent,
+    remarks: all("#outcome li").map((each) => each.textContent),
+    checks: all("[data-check]").map(
+      (each) => [each.dataset.check, each.className, each.querySelector("p").textContent]),
+    cards: all("#table .card").length,
+  };
+}"""
+
 
 def proof_of(name):
     return (VECTORS / CASES[name]["proof"]).read_bytes()
+
+
+def cards_on_the_table(verdict):
+    """How many cards the page should draw. A proof that fails gets none."""
+    if verdict["unused_seed"] and verdict["unused_seed"]["dealt"]:
+        return sum(len(pile["cards"]) for pile in verdict["unused_seed"]["dealt"])
+    if verdict["game"]:
+        return sum(len(hand["faces"]) for hand in verdict["game"]["hands"])
+    if len(verdict["rounds"]) > 1:
+        own = [each for each in verdict["rounds"] if each["number"] in verdict["mine"]["rounds"]]
+        return sum(len(pile["cards"]) for each in own or verdict["rounds"] for pile in each["dealt"])
+    return sum(map(len, verdict["piles"].values()))
 
 
 class Visitor:
@@ -85,6 +112,28 @@ class Visitor:
             self.fill(label, text)
         self.press("Check again")
         return self.headline()
+
+    def agrees_with_the_terminal(self, proof, player):
+        """Drops a proof's text with this evidence alone, and holds the page to the Python verdict."""
+        self.tab.evaluate(
+            """() => document.querySelectorAll("#brought button").forEach((each) => each.click())"""
+        )
+        headline = self.drop(proof, json.dumps({"keys": [], **player}))
+        try:
+            verdict = verify(proof, player)
+        except Unreadable:
+            assert headline == UNREADABLE
+            return None
+        report = self.tab.evaluate(_REPORT)
+        assert (headline, report["tone"]) == (verdict["headline"]["title"], verdict["headline"]["tone"])
+        assert verdict["headline"]["text"] in report["text"]
+        remarks = [note["text"] for note in verdict["cautions"] + verdict["notes"]]
+        assert report["remarks"] == remarks + verdict["missing"]
+        assert report["checks"] == [
+            [each["name"], each["result"], each["meaning"]] for each in verdict["checks"]
+        ]
+        assert report["cards"] == cards_on_the_table(verdict)
+        return verdict
 
     def drop(self, *texts):
         return self.tab.evaluate(_DROP, list(texts))

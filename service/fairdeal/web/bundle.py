@@ -18,6 +18,7 @@ from pathlib import Path
 
 WEB = Path(__file__).resolve().parent
 _LINK = re.compile(r'^(?P<verb>import|export) \{(?P<names>[^}]*)\} from "(?P<file>[^"]+)";$', re.MULTILINE)
+_NAME = re.compile(r"(\w+)(?: as (\w+))?")
 _EXPORT = re.compile(r"^export (?=(?:async )?(?:function\*?|class|const) (\w+))", re.MULTILINE)
 _UNSUPPORTED = re.compile(r"^(?:import|export)\b.*", re.MULTILINE)
 
@@ -93,21 +94,24 @@ class _Scope:
 def _scope_of(path: Path) -> _Scope:
     source = _read(path)
     imports: list[Path] = []
-    exports: list[str] = _EXPORT.findall(source)
+    exports = {name: name for name in _EXPORT.findall(source)}  # Each name, with the expression for it.
 
-    def destructure(link: re.Match[str]) -> str:
+    def replace_link(link: re.Match[str]) -> str:
         other = (path.parent / link["file"]).resolve()
         imports.append(other)
-        if link["verb"] == "export":
-            exports.extend(name.split()[-1] for name in link["names"].split(",") if name.strip())
-        return f"const {{{link['names'].replace(' as ', ': ')}}} = {_variable(other)};"
+        if link["verb"] == "import":
+            return f"const {{{link['names'].replace(' as ', ': ')}}} = {_variable(other)};"
+        for original, renamed in _NAME.findall(link["names"]):
+            exports[renamed or original] = f"{_variable(other)}.{original}"
+        return ""
 
-    body = _EXPORT.sub("", _LINK.sub(destructure, source))
+    body = _EXPORT.sub("", _LINK.sub(replace_link, source))
     unsupported = _UNSUPPORTED.search(body)
     if unsupported:
         raise SyntaxError(f"{path.name} has a statement that cannot be bundled: {unsupported[0]}")
-    code = f"const {_variable(path)} = (() => {{\n{body}\nreturn {{ {', '.join(exports)} }};\n}})();\n"
-    return _Scope(code, imports, exports)
+    fields = ", ".join(name if name == value else f"{name}: {value}" for name, value in exports.items())
+    code = f"const {_variable(path)} = (() => {{\n{body}\nreturn {{ {fields} }};\n}})();\n"
+    return _Scope(code, imports, list(exports))
 
 
 def _variable(path: Path) -> str:

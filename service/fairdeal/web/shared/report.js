@@ -13,11 +13,14 @@ export const CHECK_TITLES = {
   chain: "Order of steps",
   rules: "Rules of dealing",
   client_seeds: "The players' seeds",
+  decisions: "The decisions",
   server_seed: "The operator's seed",
   cards: "The cards",
+  game: "The game",
   log: "The public log",
   my_receipt: "Your receipt",
   my_seed: "Your seed",
+  my_decisions: "Your choices",
   my_cards: "Your cards",
 };
 export const RESULTS = {
@@ -32,12 +35,29 @@ export const STEP_TITLES = {
   move: "Moved",
   show: "Shown",
   round: "New round",
+  decide: "Decided",
   close: "Closed",
   void: "Called off",
+};
+const SYMBOLS = {
+  slip: "question",
+  pending: "clock",
+  good: "tick",
+  plain: "equals",
+  caution: "alert",
+  bad: "cross",
 };
 const FIRST_STEPS = 40;
 
 export const readableTime = (time) => `${time.slice(0, 10)} ${time.slice(11, 19)}`;
+
+export const symbolOf = ({ code, tone }) => SYMBOLS[code] ?? SYMBOLS[tone];
+
+/** A verdict's cautions or notes, or false if there are none. */
+export function noteList(selector, notes) {
+  const items = notes.map(({ text }) => el("li", text));
+  return items.length > 0 && el(selector, items);
+}
 
 export function checkView({ name, result, title = CHECK_TITLES[name] }, ...body) {
   const [symbol, word] = RESULTS[result];

@@ -1,73 +1,9 @@
-// The verdict, in plain words.
+// The verdict, in the verifier's own words. The page adds no judgement to them.
 
-import { counted, quote } from "../package/words.js";
-import { cautionsOf, remarksOf } from "./notes.js";
+import { counted } from "../package/words.js";
 import { banner, byId, el } from "../shared/dom.js";
-import { HEADLINES, readableTime } from "../shared/report.js";
-
-function failureBanner({ checks, slip }) {
-  const { name, detail } = checks.find(({ result }) => result === "fail");
-  const cause = el("p.lead", detail);
-  if (slip) {
-    const advice =
-      "An honest slip would explain this. If you are sure of what you entered, keep it, and ask the operator.";
-    return banner("caution", "question", "Not verified: check what you entered", cause, el("p", advice));
-  }
-  if (name === "key" || name.startsWith("my_")) {
-    const advice =
-      "If what you entered is right, this is not the deal that you were given. Keep the proof and your evidence, and take them to the operator or its regulator.";
-    return banner("bad", "cross", "Failed: this proof does not match your evidence", cause, el("p", advice));
-  }
-  const advice =
-    "Do not rely on this deal. If a fresh copy of the proof fails too, keep it, and take it to the operator or its regulator.";
-  return banner("bad", "cross", "Failed: this proof does not hold", cause, el("p", advice));
-}
-
-function wordingOf({ verdict, personal }, { deal }) {
-  const soFar = personal
-    ? "What was dealt matches your evidence."
-    : "Its record adds up so far as it goes, but it is not verified for you.";
-  if (verdict === "void") {
-    return [
-      "caution",
-      "alert",
-      HEADLINES.void,
-      `The reason given is ${quote(deal.ending.reason)}. ${soFar} A proof cannot show why a deal was really called off, so be wary if it happens often.`,
-    ];
-  }
-  if (verdict === "pending") {
-    return [
-      "caution",
-      "clock",
-      HEADLINES.pending,
-      `It is only partly checked. ${soFar} Get its proof again once it is over: it is due to end by ${readableTime(deal.terms.expires)} UTC.`,
-    ];
-  }
-  if (personal) {
-    return [
-      "good",
-      "tick",
-      "Verified for you",
-      "The operator was locked in before you sent your seed, your seed went into the shuffle, and the cards you saw are the cards that it gave.",
-    ];
-  }
-  return [
-    "plain",
-    "equals",
-    "Consistent, but not verified for you",
-    "The operator's record adds up: every step is signed, and the cards follow from the seeds. That alone does not show that it is the deal you played.",
-  ];
-}
-
-function noteList(selector, notes) {
-  return (
-    notes.length > 0 &&
-    el(
-      selector,
-      notes.map(([point, more]) => el("li", el("strong", point), " ", more)),
-    )
-  );
-}
+import { storyOf } from "../shared/game.js";
+import { noteList, symbolOf } from "../shared/report.js";
 
 function missingList(missing) {
   const toForm = el("button.quiet", { click: () => byId("my-seeds").focus() }, "Add my evidence");
@@ -82,20 +18,21 @@ function missingList(missing) {
   );
 }
 
-export function verdictBanner(verdict, inquiry, action) {
-  if (verdict.verdict === "failed") return failureBanner(verdict);
-  const [tone, symbol, headline, meaning] = wordingOf(verdict, inquiry);
-  const cautions = cautionsOf(verdict, inquiry);
-  const neverDealt = verdict.verdict !== "pending" && verdict.summary.drawn === 0;
+/** `more` follows the headline's text. */
+export function verdictBanner(verdict, ...more) {
+  const { headline, checks, cautions, notes, missing } = verdict;
+  const failure = checks.find(({ result }) => result === "fail");
+  const leads = failure ? [failure.detail] : storyOf(verdict);
   const flag = cautions.length > 0 && el("span.flag", `${counted(cautions.length, "thing")} to know`);
   return banner(
-    tone,
-    symbol,
-    [headline, " ", flag],
-    el("p.lead", meaning),
-    action,
+    headline.tone,
+    symbolOf(headline),
+    [el("span", headline.title), " ", flag],
+    leads.map((lead) => el(failure ? "p.lead" : "p.lead.owed", lead)),
+    el(leads.length > 0 ? "p" : "p.lead", headline.text),
+    more,
     noteList("ul.cautions", cautions),
-    noteList("ul.remarks", remarksOf(verdict, inquiry)),
-    verdict.missing.length > 0 && !neverDealt && missingList(verdict.missing),
+    noteList("ul.remarks", notes),
+    missing.length > 0 && missingList(missing),
   );
 }

@@ -3,17 +3,19 @@
 import { Unreadable } from "../package/errors.js";
 import { readEvidence } from "../package/evidence.js";
 import { readJson } from "../package/json.js";
+import { readSightings } from "../package/typed.js";
 import { counted, listed, quote } from "../package/words.js";
 import { byId, el, foreignText, onSubmit } from "../shared/dom.js";
-import { linesOf, readSightings } from "./typed.js";
+import { linesOf } from "./typed.js";
 
-const DEAL_FIELDS = ["my-seeds", "my-cards", "my-seat", "my-receipt"];
+const DEAL_FIELDS = ["my-seeds", "my-cards", "my-choices", "my-seat", "my-receipt"];
 
-function contentsOf({ keys, receipts, seeds, seat, saw }) {
+function contentsOf({ keys, receipts, seeds, seat, saw, decisions }) {
   const counts = {
     key: keys,
     receipt: receipts,
     seed: seeds,
+    choice: decisions,
     card: saw.flatMap(({ faces }) => faces.flat()),
   };
   const parts = Object.entries(counts)
@@ -24,7 +26,9 @@ function contentsOf({ keys, receipts, seeds, seat, saw }) {
 
 function pastedReceipts(text) {
   try {
-    return text.trim() === "" ? [] : readEvidence({ receipts: readJson(text) }).receipts;
+    const receipts = text.trim() === "" ? [] : [readJson(text)];
+    readEvidence({ receipts });
+    return receipts;
   } catch (error) {
     throw error instanceof Unreadable
       ? new Unreadable(`The receipt cannot be read. ${error.message}`)
@@ -32,16 +36,28 @@ function pastedReceipts(text) {
   }
 }
 
+function keysOf(files) {
+  const typed = byId("my-keys").value.match(/[^\s"]+/g) ?? [];
+  return [...files.flatMap(({ evidence }) => evidence.keys), ...typed];
+}
+
+const typedPolicy = () => byId("my-policy").value.trim() || undefined;
+
+const typedChoices = () => byId("my-choices").value.replace(/cash[ -]out/gi, "cash_out").match(/[^\s,;]+/g);
+
+const hasChoices = ({ evidence }) => evidence.decisions.length > 0;
+
 const isOfDeal = (receipts, deal) => receipts.some(({ entry }) => entry.deal === deal);
 
-const holdsOnlyKeys = ({ keys, ...rest }) => Object.values(rest).every((value) => !value?.length);
+const holdsOnlyKeys = ({ receipts, seeds, seat, saw, decisions }) =>
+  seat === null && [receipts, seeds, saw, decisions].flat().length === 0;
 
 export class EvidenceForm {
-  /** {name, evidence} for each file. */
+  /** {name, evidence, given} for each file; `given` keeps its receipts in the replies that they came in. */
   #files = [];
   #changed;
-  /** The deal that the evidence was last held against. */
-  #deal = null;
+  /** The deal that the evidence was last held against: null for a history, and undefined at first. */
+  #deal;
   /** Whether a field has been typed in since the evidence was last read. */
   isEdited = false;
 
@@ -59,8 +75,12 @@ export class EvidenceForm {
     });
   }
 
-  add(name, evidence) {
-    this.#keep([...this.#files, { name, evidence }]);
+  add(name, given) {
+    this.#keep([...this.#files, { name, given, evidence: readEvidence(given) }]);
+  }
+
+  setPolicy(text) {
+    byId("my-policy").value = text;
   }
 
   /**
@@ -70,8 +90,8 @@ export class EvidenceForm {
   turnTo(deal) {
     const last = this.#deal;
     this.#deal = deal;
-    if (last === null || last === deal) return false;
-    const fields = byId("my-receipt").value.includes(deal) ? [] : DEAL_FIELDS.map(byId);
+    if (last === undefined || last === deal) return false;
+    const fields = deal !== null && byId("my-receipt").value.includes(deal) ? [] : DEAL_FIELDS.map(byId);
     const files = this.#files.filter(
       ({ evidence }) => holdsOnlyKeys(evidence) || isOfDeal(evidence.receipts, deal),
     );
@@ -81,28 +101,46 @@ export class EvidenceForm {
     return wasAny;
   }
 
-  /** All the evidence, for the deal in `proof`. Throws Unreadable if what was typed makes no sense. */
-  read(proof) {
+  /** {evidence, policy} for every hand of a history, which brings the rest of its own. */
+  readCommon() {
+    this.isEdited = false;
+    byId("deal-fields").hidden = true;
+    byId("evidence-title").textContent = "Who signed these?";
+    byId("evidence-hint").textContent =
+      "Each hand is checked against its own evidence, if the file has it. Open a hand to add more.";
+    const keyFiles = this.#files.filter(({ evidence }) => holdsOnlyKeys(evidence));
+    return { evidence: { keys: keysOf(keyFiles) }, policy: typedPolicy() };
+  }
+
+  /** {evidence, policy} for the deal in `proof`. Throws Unreadable if what was typed makes no sense. */
+  async read(proof) {
     this.isEdited = false;
     const entries = proof.receipts.map(({ entry }) => entry);
     const seats = [...new Set(entries.flatMap((entry) => entry.seats ?? []).map(({ seat }) => seat))];
     byId("seats").replaceChildren(...seats.map((seat) => el("option", { value: seat })));
+    const isGame = entries[0].v === 2;
+    byId("deal-fields").hidden = false;
+    byId("choices-field").hidden = !isGame;
+    byId("evidence-title").textContent = "Was this your deal?";
+    byId("evidence-hint").textContent =
+      "Add what you kept from the game. If it saved an evidence file for you, that is all you need.";
 
     const brought = (field) => this.#files.flatMap(({ evidence }) => evidence[field] ?? []);
     const typedSeat = byId("my-seat").value;
-    const seat =
-      (seats.includes(typedSeat) ? typedSeat : typedSeat.trim()) || (brought("seat").at(-1) ?? null);
-    const ownPile = seat ?? (seats.length === 1 ? seats[0] : null);
-    return readEvidence({
-      keys: [...brought("keys"), ...(byId("my-keys").value.match(/[^\s"]+/g) ?? [])],
-      receipts: [...brought("receipts"), ...pastedReceipts(byId("my-receipt").value)],
-      seeds: [...brought("seeds"), ...linesOf(byId("my-seeds").value)],
-      seat,
-      saw: [
-        ...brought("saw"),
-        ...readSightings(byId("my-cards").value, entries[0].deck?.cards ?? [], ownPile),
+    const evidence = {
+      keys: keysOf(this.#files),
+      receipts: [
+        ...this.#files.map(({ given }) => given.receipts ?? []),
+        ...pastedReceipts(byId("my-receipt").value),
       ],
-    });
+      seeds: [...brought("seeds"), ...linesOf(byId("my-seeds").value)],
+      seat: (seats.includes(typedSeat) ? typedSeat : typedSeat.trim()) || (brought("seat").at(-1) ?? null),
+      // Choices have an order, so two lists of them cannot be joined.
+      decisions: typedChoices() ?? this.#files.findLast(hasChoices)?.evidence.decisions ?? [],
+    };
+    const typedCards = linesOf(byId("my-cards").value).filter((line) => line.trim() !== "");
+    const saw = [...brought("saw"), ...(await readSightings(typedCards, proof, evidence))];
+    return { evidence: { ...evidence, saw }, policy: typedPolicy() };
   }
 
   #keep(files) {

@@ -2,14 +2,14 @@
 
 import { requireCryptography } from "../package/crypto.js";
 import { Unreadable, Unsupported } from "../package/errors.js";
-import { inquire, verdictOf } from "../package/verify.js";
+import { asProof } from "../package/proof.js";
 import { quote } from "../package/words.js";
-import { verdictBanner } from "./banner.js";
-import { startCalculator } from "./calculator.js";
-import { checklistView } from "./checklist.js";
-import { EvidenceForm } from "./form.js";
 import { cardView } from "../shared/cards.js";
-import { banner, byId, download, el, onSubmit } from "../shared/dom.js";
+import { banner, byId, el, onSubmit } from "../shared/dom.js";
+import { startCalculator } from "./calculator.js";
+import { EvidenceForm } from "./form.js";
+import { startOfList } from "./history.js";
+import { canGrow, dealReport, historyReport, waitingReport } from "./reports.js";
 import {
   IS_SERVED,
   Unreachable,
@@ -19,23 +19,20 @@ import {
   isDocument,
   sortDocument,
 } from "./sources.js";
-import { shuffleView } from "./swaps.js";
-import { tableView } from "./table.js";
-import { termsView, timelineView } from "./timeline.js";
 
 const evidenceForm = new EvidenceForm({ changed: checkAgain, edited: withdrawVerdict });
 
-/** The proof on show: {proof, origin}, and its {id, blob} if it was fetched. */
+/** What is on show: a DealSource or a HistorySource, as reports.js has them. */
 let current = null;
 let latestAttempt = 0;
 
 /** Replaces all that the page says about a deal, so that nothing of an earlier verdict is left standing. */
-function present({ outcome = [], table = [], working = [] }) {
+function present({ outcome = [], table = null, working = [] }) {
   byId("outcome").style.minHeight = "";
   byId("outcome").replaceChildren(...outcome);
-  byId("table").replaceChildren(...table);
-  byId("working").replaceChildren(...working);
-  byId("table").hidden = table.length === 0;
+  byId("table").replaceChildren(table ?? "");
+  byId("working").replaceChildren(...working.filter(Boolean));
+  byId("table").hidden = table === null;
   byId("evidence").hidden = current === null && !byId("brought").hasChildNodes();
   byId("open-title").textContent = current === null ? "Were the cards dealt fairly?" : "Check another deal";
 }
@@ -66,64 +63,33 @@ function problemBanner(error, retry) {
   return explained("The verifier ran into a fault", noVerdict);
 }
 
-function sourceLine({ origin, id, blob }, { deal }) {
-  return el(
-    "p.source",
-    el("span", "Deal ", el("code", deal), `, ${origin}`),
-    blob && el("button.link", { click: () => download(blob, `fairdeal-proof-${id}.json`) }, "Save the proof"),
-  );
-}
-
-async function reportOn(source) {
-  if (source === null) {
-    const waiting = banner(
-      "plain",
-      "question",
-      "Now add the deal's proof",
-      el(
-        "p.lead",
-        "That was your own evidence, and it is kept. The proof is a separate file, from the operator.",
-      ),
-    );
-    return { outcome: byId("brought").hasChildNodes() ? [waiting] : [] };
-  }
-  const inquiry = await inquire(source.proof, evidenceForm.read(source.proof));
-  const verdict = verdictOf(inquiry);
-  const refetch = canGrow(source) && el("button", { click: checkAgain }, "Fetch it again");
-  const outcome = [verdictBanner(verdict, inquiry, refetch), sourceLine(source, verdict)];
-  const [checks, timeline] = [checklistView(verdict), timelineView(verdict, inquiry)];
-  if (verdict.verdict === "failed") return { outcome, working: [checks, timeline] };
-  return {
-    outcome,
-    table: tableView(verdict, inquiry),
-    working: [checks, termsView(inquiry), timeline, shuffleView(inquiry)],
-  };
+async function reportOn(source, showProgress) {
+  if (source === null) return byId("brought").hasChildNodes() ? waitingReport() : {};
+  if (source.items) return historyReport(source, evidenceForm.readCommon(), { showProgress, openHand });
+  return dealReport(source, await evidenceForm.read(source.proof), { checkAgain, backToHistory });
 }
 
 /** Shows the verdict on what `load` gives, unless something newer was asked for in the meantime. */
 async function attempt(load) {
   const mine = ++latestAttempt;
-  present({ outcome: [banner("plain", "clock", "Checking…")] });
+  const showProgress = (bar) => present({ outcome: [banner("plain", "clock", "Checking…", bar)] });
+  showProgress();
   byId("notice").replaceChildren();
   let report;
   try {
     const source = await load();
     if (mine !== latestAttempt) return;
     current = source;
-    report = await reportOn(source);
+    report = await reportOn(source, showProgress);
   } catch (error) {
     report = { outcome: [problemBanner(error, () => attempt(load))] };
   }
   if (mine !== latestAttempt) return;
   present(report);
   if (evidenceForm.isEdited) withdrawVerdict();
-  byId("outcome").focus({ preventScroll: true });
   scrollTo(0, 0);
-}
-
-/** Whether the server may have more of this deal by now. */
-function canGrow(source) {
-  return source?.id !== undefined && !["close", "void"].includes(source.proof.receipts.at(-1).entry.type);
+  if (report.focus) report.focus.focus();
+  else byId("outcome").focus({ preventScroll: true });
 }
 
 function checkAgain() {
@@ -139,7 +105,7 @@ function closeProof(nextId = null) {
 
 function turnEvidenceTo(deal) {
   if (evidenceForm.turnTo(deal))
-    byId("notice").textContent = "This is another deal, so the last one's evidence was put away.";
+    byId("notice").textContent = "The last deal's evidence was put away.";
 }
 
 function openDeal(text) {
@@ -161,16 +127,46 @@ function openFiles(files, { areEvidence = false } = {}) {
       if (!areEvidence) closeProof();
       throw error;
     });
-    const proofs = documents.filter(({ proof }) => proof);
-    if (proofs.length > 0) closeProof();
-    if (proofs.length > 1)
-      throw new Unreadable(
-        "Those are several proofs, and this page takes one at a time. The command “fairdeal verify” takes a folder.",
-      );
-    if (proofs.length > 0) turnEvidenceTo(proofs[0].proof.receipts[0].entry.deal);
-    for (const { name, evidence } of documents) if (evidence) evidenceForm.add(name, evidence);
-    return proofs.length > 0 ? { proof: proofs[0].proof, origin: `from ${quote(proofs[0].name)}` } : current;
+    const withHands = documents.filter(({ hands }) => hands);
+    const source = withHands.length > 0 ? sourceOf(withHands) : current;
+    for (const { name, evidence, policy } of documents) {
+      if (evidence) evidenceForm.add(name, evidence);
+      if (policy) evidenceForm.setPolicy(policy);
+    }
+    return source;
   });
+}
+
+/** One proof is a deal, and any more are a history. The evidence form is made ready for it. */
+function sourceOf(documents) {
+  closeProof();
+  const [{ name, hands }] = documents;
+  if (documents.length === 1 && !hands.isHistory) {
+    const proof = asProof(hands.items[0].proof);
+    turnEvidenceTo(proof.receipts[0].entry.deal);
+    if (hands.items[0].player) evidenceForm.add(name, hands.items[0].player);
+    return { proof, origin: `from ${quote(name)}` };
+  }
+  turnEvidenceTo(null);
+  return {
+    items: documents.flatMap((each) => each.hands.items),
+    origin: documents.length === 1 ? quote(name) : `${documents.length} files`,
+    place: startOfList(),
+  };
+}
+
+function openHand(hands, number) {
+  attempt(async () => {
+    const { proof, player } = hands.items[number - 1];
+    evidenceForm.turnTo(proof.receipts[0].entry.deal);
+    if (player) evidenceForm.add(`Hand ${number}'s evidence`, player);
+    return { proof, origin: `hand ${number} of ${hands.origin}`, history: hands };
+  });
+}
+
+function backToHistory(hands) {
+  evidenceForm.turnTo(null);
+  attempt(async () => hands);
 }
 
 async function readFile(file) {

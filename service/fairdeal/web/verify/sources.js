@@ -2,13 +2,17 @@
 
 import { Unreadable } from "../package/errors.js";
 import { readEvidence } from "../package/evidence.js";
-import { readJson, requireSize } from "../package/json.js";
+import { readItems } from "../package/history.js";
+import { requireSize, textOf } from "../package/json.js";
+import { readKeys } from "../package/keys.js";
 import { readProof } from "../package/proof.js";
 import { isObject } from "../package/shape.js";
 import { quote } from "../package/words.js";
 
 const PATIENCE_MS = 30_000;
-const EVIDENCE_FIELDS = ["keys", "receipts", "seeds", "seat", "saw"];
+const EVIDENCE_FIELDS = ["keys", "receipts", "seeds", "seat", "saw", "decisions", "private"];
+const REPLY_FIELDS = ["entry", "receipts", "responses", "body"];
+const POLICY_LINE = /^\s*(?:quorum|witness)[ \t]/m;
 
 export const IS_SERVED = ["http:", "https:"].includes(location.protocol);
 
@@ -71,18 +75,27 @@ export function bytesOf(blob) {
   });
 }
 
-/** {proof} or {evidence}, whichever `input` is. Of an API reply, only the receipts count as evidence. */
-export function sortDocument(input) {
-  const value = readJson(input);
-  const fields = isObject(value) ? Object.keys(value) : [];
-  if (fields.includes("format")) return { proof: readProof(input) };
-  if (fields.length > 0 && fields.every((field) => EVIDENCE_FIELDS.includes(field)))
-    return { evidence: readEvidence(input) };
-  if (
-    Array.isArray(value) ||
-    ["entry", "receipts", "responses", "body"].some((field) => fields.includes(field))
-  ) {
-    return { evidence: readEvidence({ receipts: value }) };
+/**
+ * {hands}, {evidence} or {policy}, whichever these bytes hold. Of an API reply, only the receipts count as
+ * evidence: a key in it came from the operator, and so pins nothing.
+ */
+export function sortDocument(bytes) {
+  const text = textOf(bytes);
+  if (!/^\s*[[{]/.test(text)) {
+    if (POLICY_LINE.test(text)) return { policy: text };
+    if (readKeys(text).length > 0) return { evidence: { keys: readKeys(text) } };
   }
-  return { proof: readProof(input) };
+  const hands = readItems(text);
+  const values = hands.items.map(({ proof }) => proof);
+  const fields = isObject(values[0]) ? Object.keys(values[0]) : [];
+  if (values.some((value) => isObject(value) && "format" in value)) return { hands };
+  if (!hands.isHistory && fields.length > 0 && fields.every((field) => EVIDENCE_FIELDS.includes(field)))
+    return { evidence: checked(values[0]) };
+  if (REPLY_FIELDS.some((field) => fields.includes(field))) return { evidence: checked({ receipts: values }) };
+  return { hands };
+}
+
+function checked(evidence) {
+  readEvidence(evidence);
+  return evidence;
 }
