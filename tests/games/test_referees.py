@@ -139,6 +139,17 @@ def test_the_sentence_of_another_seat_that_was_timed_out():
     assert sentence(referee.view(), "s1", you=False) == expected
 
 
+def test_hilo_cashes_out_by_itself_when_no_guess_is_left():
+    # High and low cards take turns, until only sevens are unseen.
+    pairs = zip("KQJT98", "A23456", strict=True)
+    cards = [rank + suit for pair in pairs for suit in "hscd" for rank in pair]
+    guesses = "lower higher " * 24
+    referee = played("hilo", {"s1": " ".join([*cards, "7h"])}, guesses, rules={"max_win": 5000})
+    assert referee.turn is None
+    assert referee.odds < 5000
+    assert referee.result == [{"seat": "s1", "staked": 100, "returned": int(100 * referee.odds)}]
+
+
 def test_terms_are_completed_and_their_changes_named():
     terms = complete_terms("video_poker", ["me"], rules={"pays": {"flush": 5}}, bets=[{"amount": 3}])
     assert (terms["copies"], terms["bets"]) == (1, [{"seat": "me", "on": "main", "amount": 3}])
