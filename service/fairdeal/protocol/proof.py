@@ -109,14 +109,6 @@ _GAME_PROOF = TypeAdapter(GameProof)
 _EVIDENCE = TypeAdapter(Evidence)
 
 
-def read_proof(source: object) -> Proof:
-    """A version 1 proof. Raises Unreadable."""
-    proof = read_any_proof(source)
-    if proof["format"] != FORMAT:
-        raise Unreadable(f"format is {GAME_FORMAT}, not {FORMAT}; try a newer verifier")
-    return proof
-
-
 def read_any_proof(source: object) -> AnyProof:
     """A proof of either version, from JSON text or from what that parses to. Raises Unreadable."""
     value = parsed(source)
