@@ -2,16 +2,16 @@
 
 import { Unsupported, verify } from "../package/fairdeal.js";
 import { presetOf } from "../package/cards.js";
-import { pilesView } from "../shared/cards.js";
+import { cardsView, timelineView } from "../shared/deal.js";
 import { banner, download, el, factList, foreignText, panel } from "../shared/dom.js";
-import { HEADLINES, checkView, readableTime, stepsView } from "../shared/report.js";
+import { storyOf, titleOfGame } from "../shared/game.js";
+import { HEADLINES, checkView, noteList, readableTime } from "../shared/report.js";
 import { visible } from "../package/words.js";
 import { disclosureForm, disclosuresOf, disclosuresView } from "./disclosures.js";
 import { awaited, link } from "./dom.js";
-import { tellingOf } from "./entry.js";
 import { get, parsed, send } from "./server.js";
 import { differences, editedBanner, storedDeal } from "./stored.js";
-import { GAME_TITLES, counted } from "./words.js";
+import { counted } from "./words.js";
 
 const STATUS_TONES = { committed: "plain", dealing: "plain", closed: "good", void: "caution" };
 const VERDICTS = {
@@ -71,7 +71,9 @@ function verdictBanner(verdict, { id, own, stored, file, isDisclosed, isEdited }
     tone,
     symbol,
     headline,
+    storyOf(verdict).map((story) => el("p", el("strong", story))),
     el("p", meaning),
+    noteList("ul.cautions", verdict.cautions),
     el("p.hint", checker, " Only a player's own evidence can show that it is the deal they played."),
     isDisclosed &&
       el("p", el("strong", "The seed is disclosed, on this page and in its download. The log says so.")),
@@ -115,7 +117,7 @@ function recordView(id, terms, { item, verdict, isEdited, keys }) {
       ],
       item?.reference && ["Reference", search({ reference: item.reference }, item.reference)],
       item?.players.length > 0 && ["Players", el("ul", item.players.map(seated))],
-      terms.game && ["Game", link("deals", { game: terms.game }, GAME_TITLES[terms.game])],
+      terms.game && ["Game", link("deals", { game: terms.game }, titleOfGame(terms.game))],
       ["Deck", terms.game ? `${terms.copies} × standard` : deckOf(terms.deck)],
       ["Reveals", terms.reveal === "cards" ? "Card by card" : "The whole deck, at the end"],
       verdict.verdict === "pending" && ["Expires", `${readableTime(terms.expires)} UTC`],
@@ -125,21 +127,9 @@ function recordView(id, terms, { item, verdict, isEdited, keys }) {
   );
 }
 
-/** `players` say who had each seat. */
-function cardsView({ piles, summary, rounds }, players) {
-  const playersAt = (pile) =>
-    players.filter(({ seat }) => seat === pile).map(({ player }) => [" ", el("small", foreignText(player))]);
-  const titled = Object.entries(piles)
-    .sort(([, a], [, b]) => a[0].position - b[0].position)
-    .map(([name, cards]) => [[foreignText(name), playersAt(name)], cards]);
-  const takenBack = rounds.flatMap((round) => round.taken_back).length;
-  return el(
-    "section.felt",
-    el("h2", "The cards ", titled.length > 0 && el("small", "#0 was drawn first")),
-    pilesView(titled, summary),
-    takenBack > 0 && el("p.hint", `Not shown: ${counted(takenBack, "card")} taken back by a later round.`),
-  );
-}
+/** Names, beside a seat's cards, the players who had it. */
+const playersAt = (players) => (pile) =>
+  players.filter(({ seat }) => seat === pile).map(({ player }) => [" ", el("small", foreignText(player))]);
 
 function checksView({ checks }, { stored_deck_matches: matches }) {
   // The keys came from the server, so nothing may speak of a key "that you pinned".
@@ -160,13 +150,6 @@ function checksView({ checks }, { stored_deck_matches: matches }) {
     .concat(matches === null ? [] : saved)
     .map((check) => checkView(check, check.detail && el("p.hint", visible(check.detail))));
   return panel("The checks", el("ul.checks", views));
-}
-
-function timelineView(receipts, verdict) {
-  return stepsView(receipts, verdict, (entry) => ({
-    telling: tellingOf(entry),
-    byline: [", by ", foreignText(entry.by)],
-  }));
 }
 
 async function dealView(id, row, file, isDisclosed = false) {
@@ -198,9 +181,9 @@ async function dealView(id, row, file, isDisclosed = false) {
       "div.columns",
       el(
         "div.stack",
-        verdict.verdict !== "failed" && cardsView(verdict, item?.players ?? []),
+        cardsView(verdict, { label: playersAt(item?.players ?? []) }),
         canDisclose && disclosureForm(id, showDisclosed),
-        timelineView(proof.receipts, verdict),
+        timelineView(proof.receipts, verdict, { byline: ({ by }) => [", by ", foreignText(by)] }),
       ),
       el(
         "div.stack",

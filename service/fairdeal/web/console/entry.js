@@ -1,10 +1,11 @@
 // An entry of the log, in words.
 
 import { el, foreignText } from "../shared/dom.js";
+import { titleOfGame } from "../shared/game.js";
 import { STEP_TITLES, readableTime, receiptFold } from "../shared/report.js";
 import { visible } from "../package/words.js";
 import { dealLink, joined, table } from "./dom.js";
-import { GAME_TITLES, counted, number } from "./words.js";
+import { counted, number } from "./words.js";
 
 const quoted = (text) => ["“", foreignText(text), "”"];
 const seats = (entry) => joined(entry.seats.map(({ seat }) => foreignText(seat)));
@@ -34,7 +35,7 @@ const EVENTS = {
 };
 
 const TELLINGS = {
-  commit: (entry) => [entry.game ? `${GAME_TITLES[entry.game]}, for ` : "For ", seats(entry), plan(entry)],
+  commit: (entry) => [entry.game ? `${titleOfGame(entry.game)}, for ` : "For ", seats(entry), plan(entry)],
   shuffle: ({ seeds }) => ["With ", joined(seeds.map(quoted))],
   draw: ({ moves }) => portions(moves),
   move: ({ positions, to }) => [joined(positions.map((at) => `#${at}`)), " to ", foreignText(to)],
@@ -57,11 +58,8 @@ const TELLINGS = {
 
 export const ENTRY_TYPES = [...Object.keys(TELLINGS), "event"];
 
-/** What happened at a deal's step. Nothing is cut short, as it is for players. */
-export const tellingOf = (entry) => TELLINGS[entry.type](entry);
-
 function titledTelling(entry) {
-  if (entry.type !== "event") return [STEP_TITLES[entry.type], tellingOf(entry)];
+  if (entry.type !== "event") return [STEP_TITLES[entry.type], TELLINGS[entry.type](entry)];
   return EVENTS[entry.event]?.(entry.subject) ?? [visible(entry.event)];
 }
 

@@ -1,10 +1,11 @@
 // The overview's part on refereed games: what was staked and returned, and how often players timed out.
 
 import { el, fold, foreignText, panel } from "../shared/dom.js";
+import { titleOfGame } from "../shared/game.js";
 import { chart } from "./charts.js";
 import { link, shortTable } from "./dom.js";
 import { figureLink, filterOf, groupLink, queryOf } from "./links.js";
-import { GAME_TITLES, counted, number, percent } from "./words.js";
+import { counted, number, percent } from "./words.js";
 
 /**
  * @import { Names, Query } from "./links.js"
@@ -21,7 +22,7 @@ import { GAME_TITLES, counted, number, percent } from "./words.js";
  * @property {number} with_decision
  * @property {number} with_timeout
  * @property {string[]} outliers
- * @typedef {Names & Figures & { game: keyof GAME_TITLES }} Group
+ * @typedef {Names & Figures & { game: string }} Group
  * @typedef {{ by_game: Group[], by_game_and_table: Group[], by_game_and_day: Group[] }} Report
  */
 
@@ -34,7 +35,7 @@ const finePercent = (share) =>
   share?.toLocaleString("en", { style: "percent", minimumFractionDigits: 1 }) ?? "–";
 
 /** @param {Group} group */
-const titleOf = ({ game, unit }) => [GAME_TITLES[game], unit && [" ", el("small", "in ", foreignText(unit))]];
+const titleOf = ({ game, unit }) => [titleOfGame(game), unit && [" ", el("small", "in ", foreignText(unit))]];
 
 /** @param {Group} group */
 const isWholeGame = ({ account, day }) => account === undefined && day === undefined;
@@ -138,7 +139,7 @@ function figuresOf(whole, days, filters) {
     el(
       "figure",
       el("figcaption", el("strong", titleOf(whole)), ": ", title),
-      chart(`${GAME_TITLES[whole.game]}: ${title}`, days, { barOf, leastTop, format: percent }),
+      chart(`${titleOfGame(whole.game)}: ${title}`, days, { barOf, leastTop, format: percent }),
     );
   return el(
     "div.figures",

@@ -1,24 +1,27 @@
 // Searching deals and entries, a page at a time.
 
+import { GAMES } from "../package/games/all.js";
 import { download, el, foreignText, onSubmit } from "../shared/dom.js";
+import { titleOfGame } from "../shared/game.js";
 import { readableTime } from "../shared/report.js";
 import { statusOf } from "./deal.js";
 import { address, awaited, dealLink, field, go, joined, table } from "./dom.js";
 import { ENTRY_TYPES, entryTable } from "./entry.js";
 import { PERIOD, chosen, filterForm } from "./filters.js";
 import { PATIENT, get, send } from "./server.js";
-import { GAME_TITLES, MEASURES, counted, number } from "./words.js";
+import { MEASURES, counted, number } from "./words.js";
 
 const PAGE_SIZES = ["25", "100", "1000"];
 const SHARED_FILTERS = { ...PERIOD, limit: { title: "Rows a page", choices: PAGE_SIZES } };
 const { void: _, ...FLAGS } = { ...MEASURES, with_timeout: "A timeout" };
 const oneOf = (names) => ({ choices: Object.keys(names), names });
+const GAME_NAMES = Object.keys(GAMES).map((name) => [name, titleOfGame(name)]);
 const DEAL_FILTERS = {
   player: { title: "Player" },
   reference: { title: "Reference" },
   account: { title: "Account" },
   table: { title: "Table" },
-  game: { title: "Game", ...oneOf({ "": "any", ...GAME_TITLES }) },
+  game: { title: "Game", ...oneOf(Object.fromEntries([["", "any"], ...GAME_NAMES])) },
   status: { title: "Status", choices: ["", "live", "committed", "dealing", "closed", "void"] },
   ...PERIOD,
   period: {
@@ -54,7 +57,7 @@ function playersOf({ players }, sought) {
 
 function gameOf({ game, unit, staked, returned }) {
   const amounts = staked !== null && [`${number(staked)} → ${number(returned)} `, unit && foreignText(unit)];
-  return game !== null && el("span", GAME_TITLES[game], amounts && [el("br"), el("small", amounts)]);
+  return game !== null && el("span", titleOfGame(game), amounts && [el("br"), el("small", amounts)]);
 }
 
 function dealTable(deals, { player }) {

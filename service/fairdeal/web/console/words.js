@@ -19,5 +19,3 @@ export const MEASURES = {
 export const DAY = 86_400_000;
 
 export const dayOf = (moment) => new Date(moment).toISOString().slice(0, 10);
-
-export const GAME_TITLES = { blackjack: "Blackjack", baccarat: "Baccarat", video_poker: "Video poker", hilo: "Hi-lo" };
