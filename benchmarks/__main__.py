@@ -9,10 +9,10 @@ import click
 from tests.support.postgres import Cluster
 from tests.support.site import Site
 
-from . import dealing, dealing_report, memory, scale
+from . import beside_audit, dealing, dealing_report, memory, scale
 
 DATABASES = {"sqlite": "SQLite", "postgres": "PostgreSQL"}
-PARTS = ["dealing", "memory", "scale"]
+PARTS = ["dealing", "audit", "memory", "scale"]
 CASES = [*dealing.CASES, dealing.SHOE]
 
 
@@ -63,6 +63,10 @@ def main(databases, parts, cases, seconds, runs, hands, entries, check):
             results[DATABASES[database]] = measured
         dealing_report.print_comparisons(results)
     for database in databases:
+        if "audit" in parts:
+            print(f"## Dealing beside audit load, on {DATABASES[database]}\n")
+            with sites_on(database) as new_site:
+                beside_audit.measure(new_site, seconds, runs)
         if "memory" in parts:
             print(f"## Memory, on {DATABASES[database]}\n")
             with sites_on(database) as new_site:
