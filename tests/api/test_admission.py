@@ -25,7 +25,7 @@ def fill(quota, holder):
 
 
 def test_each_holder_leaves_room_for_the_next():
-    quota = Quota("writes", 160, greed=4)
+    quota = Quota("writes", 160, factor=4)
     assert [fill(quota, holder) for holder in "abc"] == [128, 26, 5]
     quota.release("a", 128)
     assert fill(quota, "c") == 103

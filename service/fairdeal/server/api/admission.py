@@ -22,16 +22,16 @@ MAX_PROBES = 128
 
 
 class Lane:
-    """Runs `at_once` requests, of the `capacity` that it holds. One waits for at most `patience` seconds."""
+    """Holds `capacity` requests, and runs `at_once` of them. The rest wait for up to `max_wait` seconds."""
 
-    def __init__(self, name: str, *, at_once: int, patience: float, capacity: int = _PLACES) -> None:
-        self.places = Quota(f"{name} requests", capacity, greed=4)
-        self._name, self._patience = name, patience
+    def __init__(self, name: str, *, at_once: int, max_wait: float, capacity: int = _PLACES) -> None:
+        self.places = Quota(f"{name} requests", capacity, factor=4)
+        self._name, self._max_wait = name, max_wait
         self._slots = RoundRobin(at_once)
 
     @contextmanager
     def turn(self, caller: str, *, wait_for_ever: bool = False) -> Iterator[None]:
-        if not self._slots.acquire(caller, None if wait_for_ever else self._patience):
+        if not self._slots.acquire(caller, None if wait_for_ever else self._max_wait):
             raise Overloaded(f"too many {self._name} requests are waiting")
         try:
             with self._working(caller):
@@ -41,6 +41,7 @@ class Lane:
 
     @contextmanager
     def _working(self, caller: str) -> Iterator[None]:
+        """Subclasses do their accounting here, round the work of one turn."""
         yield
 
 
@@ -49,7 +50,7 @@ class PublicLane(Lane):
 
     def __init__(self, rate: int) -> None:
         # One at a time, because the largest proof takes a third of the 300 MB that a worker may reach.
-        super().__init__("public", at_once=1, capacity=40, patience=5)
+        super().__init__("public", at_once=1, capacity=40, max_wait=5)
         self._rate_limit = RateLimit(rate)
 
     @contextmanager
@@ -71,7 +72,7 @@ class BackgroundLane(Lane):
     REST_PER_SECOND = 4
 
     def __init__(self, name: str, writing: Activity, *, at_once: int) -> None:
-        super().__init__(name, at_once=at_once, patience=30)
+        super().__init__(name, at_once=at_once, max_wait=30)
         self._writing = writing
         self._lock = threading.Lock()
         self._rested_at = 0.0
@@ -91,12 +92,14 @@ class BackgroundLane(Lane):
 
 
 class Admission:
+    """One worker's quotas and lanes. routing.py picks those that apply to a request."""
+
     def __init__(self, public_rate: int) -> None:
         self.in_flight = Quota("requests", MAX_IN_FLIGHT)
         self.probes = Quota("readiness probes", MAX_PROBES)
-        self.writes = Quota("writes", _PLACES, greed=4)
+        self.writes = Quota("writes", _PLACES, factor=4)
         self.writing = Activity()
-        self.reads = Lane("read", at_once=4, patience=5)
+        self.reads = Lane("read", at_once=4, max_wait=5)
         self.public = PublicLane(public_rate)
         self.audit = BackgroundLane("audit", self.writing, at_once=2)
         # A scrape that waited behind a long report would look like a node that is down.

@@ -13,18 +13,18 @@ from fairdeal.errors import Overloaded, TooMany
 class Quota:
     """A capacity, of which each holder can be kept to a share.
 
-    No request takes its holder past `greed` times what was free. So one holder alone reaches about half of
-    the capacity with a greed of 1, and four fifths with a greed of 4.
+    No request takes its holder past `factor` times what was free. So one holder alone reaches about half of
+    the capacity with a factor of 1, and four fifths with a factor of 4.
     """
 
-    def __init__(self, what: str, capacity: int, greed: float = math.inf) -> None:
-        self._what, self._free, self._greed = what, capacity, greed
+    def __init__(self, what: str, capacity: int, factor: float = math.inf) -> None:
+        self._what, self._free, self._factor = what, capacity, factor
         self._lock = threading.Lock()
         self._held: Counter[str] = Counter()
 
     def acquire(self, holder: str, amount: int = 1) -> None:
         with self._lock:
-            if amount > self._free or self._held[holder] + amount > self._greed * self._free:
+            if amount > self._free or self._held[holder] + amount > self._factor * self._free:
                 raise Overloaded(f"too many {self._what} are in progress")
             self._held[holder] += amount
             self._free -= amount

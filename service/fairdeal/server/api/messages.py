@@ -82,7 +82,7 @@ def read_json() -> Any:
 
 
 def read_query(shape: TypeAdapter[Any]) -> Any:
-    """An empty bound or cursor is none. An empty filter is an error: it must not match everyone's deals."""
+    """An empty bound or cursor is ignored. An empty filter is an error, or it would match every deal."""
     for name, values in request.args.lists():
         if len(values) > 1:
             raise InvalidRequest("invalid_request", f"{quoted(name)} is given more than once")

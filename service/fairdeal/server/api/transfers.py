@@ -33,8 +33,8 @@ class Transfers:
 
     def __init__(self, *, keyed: bool) -> None:
         budget = _BUDGET_WITH_KEY if keyed else _BUDGET_WITHOUT_KEY
-        self._uploads = Quota("uploads", budget, greed=1)
-        self._downloads = Quota("downloads", budget, greed=1)
+        self._uploads = Quota("uploads", budget, factor=1)
+        self._downloads = Quota("downloads", budget, factor=1)
         # The server buffers a reply up to this size, outside any budget, at most one for each connection.
         self._small_reply = MIB if keyed else 32 * KIB
 

@@ -12,6 +12,8 @@ from .transfers import Transfers
 
 
 class Worker:
+    """The app makes one, and a view gets it from `current_worker`."""
+
     def __init__(self, node: Node) -> None:
         self.node = node
         self.dealer = Dealer(node)
