@@ -88,3 +88,9 @@ def test_a_contradiction_is_red_though_no_proof_fails():
 )
 def test_what_is_no_history_is_named(file, words):
     assert words in check(file)["error"]
+
+
+def test_a_file_of_forgeries_is_not_checked_to_its_end():
+    forged = classic(prev="0" * 64).proof(log=None)
+    outcomes = check([played(1), *[forged] * 101, played(2)])["summary"]["outcomes"]
+    assert outcomes == {"verified": 1, "void": 0, "pending": 0, "failed": 100, "unreadable": 2}

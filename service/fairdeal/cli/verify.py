@@ -19,6 +19,7 @@ from fairdeal.protocol.proof import AnyProof, parsed
 from fairdeal.tlog.policy import Policy
 from fairdeal.verifier import verify as verify_proof
 from fairdeal.verifier.evidence import join_evidence, keys_in, read_player
+from fairdeal.verifier.histories import check_hands
 from fairdeal.verifier.proofs import Item, ProofFile, load_proof
 from fairdeal.verifier.summary import Summariser
 from fairdeal.verifier.typed import read_sightings
@@ -45,13 +46,12 @@ class _Checker:
     typed_cards: Sequence[str]
     policy: Policy | None
 
-    def check(self, item: Item) -> tuple[AnyProof, Verdict]:
-        proof = load_proof(item.proof)
-        evidence = join_evidence(self.evidence, item.player)
+    def check(self, proof: AnyProof, own_evidence: object) -> Verdict:
+        evidence = join_evidence(self.evidence, own_evidence)
         if self.typed_cards:
             saw = read_sightings(self.typed_cards, proof, read_player(evidence))
             evidence = join_evidence(evidence, {"saw": saw})
-        return proof, verify_proof(proof, evidence, self.policy)
+        return verify_proof(proof, evidence, self.policy)
 
 
 @click.command()
@@ -113,7 +113,9 @@ def verify(
         file = read_source(source)
         if file.is_history:
             sys.exit(_verify_many([source], [file], checker, as_json))
-        proof, verdict = checker.check(file.items[0])
+        [item] = file.items
+        proof = load_proof(item.proof)
+        verdict = checker.check(proof, item.player)
     if as_json:
         click.echo(json.dumps(verdict))
     else:
@@ -165,15 +167,15 @@ def _read_or_error(source: str) -> ProofFile:
 
 def _verify_many(names: list[str], files: Iterable[ProofFile], checker: _Checker, as_json: bool) -> int:
     summariser, view = Summariser(), View(Console(stderr=as_json))
-    for origin, item in _each_hand(names, files, show_progress=not (as_json and sys.stdout.isatty())):
+    show_progress = not (as_json and sys.stdout.isatty())
+    for origin, hand in _each_hand(names, files, checker, show_progress):
         label = f"{origin['source']}, hand {origin['item']}" if "item" in origin else str(origin["source"])
-        try:
-            proof, verdict = checker.check(item)
-        except Unreadable as error:
+        if isinstance(hand, Unreadable):
             summariser.add_unreadable()
-            view.keep_unreadable(label, str(error))
-            fields: Mapping[str, object] = {"error": str(error)}
+            view.keep_unreadable(label, str(hand))
+            fields: Mapping[str, object] = {"error": str(hand)}
         else:
+            proof, verdict = hand
             summariser.add(proof, verdict)
             view.keep_outcome(label, verdict)
             fields = verdict
@@ -188,9 +190,9 @@ def _verify_many(names: list[str], files: Iterable[ProofFile], checker: _Checker
 
 
 def _each_hand(
-    names: list[str], files: Iterable[ProofFile], show_progress: bool
-) -> Iterator[tuple[dict[str, object], Item]]:
-    """Each hand of each file, with the fields that say where it is from."""
+    names: list[str], files: Iterable[ProofFile], checker: _Checker, show_progress: bool
+) -> Iterator[tuple[dict[str, object], tuple[AnyProof, Verdict] | Unreadable]]:
+    """The result for each hand of each file, after the fields that say where it is from."""
     console = Console(stderr=True)
     columns = "Verifying", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
     progress = Progress(*columns, console=console, transient=True, redirect_stdout=False)
@@ -199,8 +201,8 @@ def _each_hand(
     with progress if show_progress and console.is_terminal else nullcontext():
         for name, file in zip(names, files, strict=True):
             total += len(file.items) - 1
-            for number, item in enumerate(file.items, 1):
-                yield {"source": name, "item": number} if file.is_history else {"source": name}, item
+            for number, hand in enumerate(check_hands(file.items, checker.check), 1):
+                yield {"source": name, "item": number} if file.is_history else {"source": name}, hand
                 progress.update(task, advance=1, total=total)
 
 

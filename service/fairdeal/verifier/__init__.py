@@ -9,10 +9,12 @@ from typing import Any
 from typing_extensions import TypedDict
 
 from fairdeal.errors import Unreadable
+from fairdeal.protocol.proof import AnyProof
 from fairdeal.tlog.policy import Policy
 
 from . import checks
 from .evidence import join_evidence, read_player, stated_evidence, steps_saved_late
+from .histories import check_hands
 from .proofs import load_proof, read_proofs
 from .summary import HistorySummary, Summariser
 from .verdict import Verdict
@@ -46,16 +48,18 @@ def verify_history(
     An item is a proof, or `{"proof", "player"}`. `player` is evidence for them all, such as pinned keys.
     """
     common, witnesses = join_evidence(player), _read_policy(policy)
+
+    def check(proof: AnyProof, own_evidence: object) -> Verdict:
+        return verify(proof, join_evidence(common, own_evidence), witnesses)
+
     summariser = Summariser()
     results: list[dict[str, Any]] = []
-    for number, item in enumerate(read_proofs(history).items, 1):
-        try:
-            proof = load_proof(item.proof)
-            verdict = verify(proof, join_evidence(common, item.player), witnesses)
-        except Unreadable as error:
+    for number, hand in enumerate(check_hands(read_proofs(history).items, check), 1):
+        if isinstance(hand, Unreadable):
             summariser.add_unreadable()
-            results.append({"item": number, "error": str(error)})
+            results.append({"item": number, "error": str(hand)})
         else:
+            proof, verdict = hand
             summariser.add(proof, verdict)
             results.append({"item": number, **verdict})
     return {"results": results, "summary": summariser.summary()}

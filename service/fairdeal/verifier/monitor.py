@@ -20,7 +20,7 @@ from .monitor_state import Inconclusive, MonitorState, signer_of
 from .witnesses import judge_cosignatures, lists_log
 from .words import visible
 
-__all__ = ["Alarm", "Growth", "Inconclusive", "check_growth", "check_log"]
+__all__ = ["Alarm", "Inconclusive", "check_log"]
 
 _TRIES = 4
 _MAX_REPLY = 2**20
@@ -58,10 +58,6 @@ def check_log(url: str, key: VerifierKey, state: Path, policy: Policy | None = N
         raise _alarm(finding, memory, memory.keys, server) from None
     except Inconclusive as error:
         raise Inconclusive(f"{line}. {error}", error.retry_after) from None
-
-
-def check_growth(url: str, key: VerifierKey, state: Path) -> Growth:
-    return _check_growth(_Server(url), MonitorState(state, key.name), key)
 
 
 class _Server:
