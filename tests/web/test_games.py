@@ -28,6 +28,11 @@ def test_a_split_hand_is_told_and_laid_out(offline):
     assert offline.each(".decisions strong") == [each["choice"] for each in game["decisions"]]
     assert set(offline.each(".decisions .pill")) == {"signed by the player"}
 
+    offline.tab.click("#working > details > summary")
+    offline.tab.wait_for_selector(".swaps")
+    shuffled = offline.cards(".swaps")
+    assert (len(shuffled), shuffled[0]) == (312, offline.cards()[0])
+
 
 def test_a_changed_pay_table_and_a_timeout_are_in_plain_sight(offline):
     house = House("video_poker", terms={"rules": {"pays": {"full_house": 6}}}).shuffle().time_out().close()

@@ -43,8 +43,7 @@ def test_a_policy_names_who_vouched_and_when(offline):
     assert "'ann' at 2026-01-31 09:31:00 UTC and 'bob' at" in note
 
     offline.choose(cosigned_by(BOB))
-    [caution] = offline.each(".cautions li")
-    assert "quorum is not met: only 'bob'" in caution
+    assert "quorum is not met: only 'bob'" in offline.each(".cautions li")[-1]
 
     assert offline.enter({"Witness policy": "quorum nobody"}) == UNREADABLE
     assert "line 1" in offline.outcome()

@@ -4,6 +4,7 @@ import { toHex } from "../package/bytes.js";
 import { counted } from "../package/words.js";
 import { cardView } from "../shared/cards.js";
 import { el, factList, fold, foreignText } from "../shared/dom.js";
+import { deckTermsOf } from "./terms.js";
 
 function orderAfter({ pool, swaps }, count) {
   const order = [...pool];
@@ -64,7 +65,8 @@ export function swapsView(shuffle, viewOf) {
 
 /** Draws what a pool holds: a card, or the slot of a face-down deck, turned up if the proof opens it. */
 function itemViewer({ deal, shuffles, hidden, faces }) {
-  if (deal.terms.reveal === "seed") return (card) => cardView(deal.faceOf(card));
+  const { deck, reveal } = deckTermsOf(deal);
+  if (reveal === "seed") return (card) => cardView(deck.cards[card % deck.cards.length]);
   if (hidden !== null) return (slot) => cardView(deal.faceOf(hidden[slot]));
   const slots = shuffles.flatMap(({ order, round }) => order.slice(0, round.drawn));
   const faceInSlot = new Map([...faces].map(([position, face]) => [slots[position], face]));
@@ -100,12 +102,12 @@ function roundsView(inquiry) {
     "select",
     { "aria-label": "Round", change: () => choose(shuffles[picker.selectedIndex]) },
     shuffles.map(({ round }) =>
-      el("option", `The round opened at step ${round.step}: ${counted(round.pool, "card")}`),
+      el("option", `Round ${deal.rounds.indexOf(round) + 1}: ${counted(round.pool, "card")}`),
     ),
   );
   choose(shuffles[0]);
   const how =
-    deal.terms.reveal === "seed"
+    deckTermsOf(deal).reveal === "seed"
       ? "The operator's seed and the players' seeds give a stream of numbers."
       : "The operator laid the deck face down in numbered slots, and committed to that. The players' seeds then give a stream of numbers.";
   return el(

@@ -1,12 +1,19 @@
 // The terms that the operator committed to.
 
-import { presetOf } from "../package/cards.js";
+import { DECKS, presetOf } from "../package/cards.js";
 import { counted, listed, quote } from "../package/words.js";
 import { cardView } from "../shared/cards.js";
 import { el, factList, fold, foreignText } from "../shared/dom.js";
 
+/** A refereed game names no deck: it uses standard ones, and reveals them at the end. */
+export function deckTermsOf({ terms }) {
+  if (terms.v === 1) return { deck: terms.deck, reveal: terms.reveal };
+  return { deck: { cards: DECKS.get("standard"), copies: terms.copies }, reveal: "seed" };
+}
+
 export function termsView({ deal, proof, serverSeed }) {
-  const { deck, reveal, table, number, by, server_seed_hash: hash } = deal.terms;
+  const { deck, reveal } = deckTermsOf(deal);
+  const { table, number, by, server_seed_hash: hash } = deal.terms;
   const signers = new Set(proof.receipts.map(({ key }) => key.split("+", 2).join("+")));
   const copies = deck.copies > 1 ? `, in ${deck.copies} copies` : "";
   return el(
@@ -16,7 +23,7 @@ export function termsView({ deal, proof, serverSeed }) {
       [
         "Deck",
         [
-          `${presetOf(deck.cards) ?? "No known preset"}: ${counted(deal.size, "card")}${copies}`,
+          `${presetOf(deck.cards) ?? "No known preset"}: ${counted(deck.cards.length * deck.copies, "card")}${copies}`,
           fold("Its faces", () => el("div.cards.small", deck.cards.map(cardView))),
         ],
       ],

@@ -1,0 +1,1 @@
+"""A small casino with play chips. `make demo` serves it."""

@@ -1,0 +1,162 @@
+"""Houses that cheat, so that a visitor can watch them get caught. Nothing here belongs in a real backend.
+
+Each has all that a dishonest operator would: the dealer's key, the server seeds, and the signing key.
+Each also confesses what it did, for the page to show afterwards. Catching it owes nothing to that.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from fairdeal.client import Deal
+from fairdeal.encoding import canonical
+from fairdeal.games.cards import LONG_NAMES
+from fairdeal.games.decks import DECKS
+from fairdeal.games.referees import GAMES, Referee
+from fairdeal.protocol.receipt import sign_entry
+from fairdeal.protocol.v2.replay import Replay
+from fairdeal.server.keys import Keyring
+from fairdeal.testing import Service
+from fairdeal.tlog.merkle import leaf_hash
+from fairdeal.tlog.signing import VerifierKey
+
+from .backend import SEAT, Bet, House, Json
+
+WORSE_RULES: dict[str, tuple[Json, str]] = {
+    "blackjack": ({"blackjack_pays": "6:5"}, "paid 6 to 5 for a blackjack"),
+    "baccarat": ({"commission": 15, "tie_pays": 6}, "tripled the commission, and paid 6 to 1 for a tie"),
+    "video_poker": ({"pays": {"full_house": 6, "flush": 5}}, "paid less for a full house or a flush"),
+    "hilo": ({"edge": 1000}, "took 10% in place of 1%"),
+}
+
+
+def crooked_houses(service: Service) -> dict[str, House]:
+    return {
+        "swap": CardSwapper(service),
+        "payout": ShortChanger(service),
+        "rules": RuleRigger(service),
+        "seed": SeedLoser(service),
+        "choice": ChoiceIgnorer(service),
+    }
+
+
+class CrookedHouse(House):
+    def __init__(self, service: Service) -> None:
+        super().__init__(service.dealer)
+        self.service = service
+        self.lies: dict[str, Json] = {}  # By deal, what the report says in place of the truth.
+
+    def report(self, deal: str) -> Json:
+        return super().report(deal) | self.lies.get(deal, {})
+
+    def entries(self, deal: str) -> list[Any]:
+        return [receipt["entry"] for receipt in self.dealer.get(deal).receipts]
+
+    def time_out_the_rest(self, deal: str) -> None:
+        current = self.dealer.get(deal)
+        while current.status == "dealing":
+            current = self.dealer.time_out(current)
+
+    def forged_proof(self, entries: list[Json]) -> Json:
+        """A proof of these entries, chained anew and signed with the operator's real key."""
+        key = VerifierKey.parse(self.service.key)
+        signer = Keyring(self.service.data_dir / "keys.json").secret_of(key).signer(key.name)
+        receipts, previous = [], None
+        for step, entry in enumerate(entries):
+            chained = entry | {"step": step, "prev": previous}
+            body = canonical(chained)
+            receipts.append({"entry": chained, "key": key.text, "signature": sign_entry(body, signer).hex()})
+            previous = leaf_hash(body).hex()
+        return {"format": "fairdeal-proof/2", "receipts": receipts, "log": None}
+
+
+class RuleRigger(CrookedHouse):
+    """Commits to worse rules than those printed on the table."""
+
+    def commit(self, visitor: str, bet: Bet, rules: Json | None = None) -> Deal:
+        worse, effect = WORSE_RULES.get(bet.game, ({}, ""))
+        deal = super().commit(visitor, bet, worse)
+        self.lies[deal.id] = {"confession": f"It slipped in rules that {effect}."}
+        return deal
+
+
+class SeedLoser(CrookedHouse):
+    """Pretends that the seed never came, as it might after seeing that the cards are good."""
+
+    def shuffle(self, deal: str, seed: str) -> None:
+        self.dealer.void(deal, "no seed arrived", idempotency_key=f"{deal}/void")
+        self.lies[deal] = {
+            "confession": "It took your seed, which shows it the deck, and said that none came."
+        }
+
+
+class ChoiceIgnorer(CrookedHouse):
+    """Drops the player's choice, and says that they were too slow."""
+
+    def decide(self, deal: str, decision: Json) -> None:
+        self.time_out_the_rest(deal)
+        self.lies[deal] = {"confession": "It dropped your choice, and said that you were too slow."}
+
+
+class ShortChanger(CrookedHouse):
+    """Signs a false result: half of a return, or twice the stake of a hand that lost."""
+
+    def report(self, deal: str) -> Json:
+        *earlier, last = self.entries(deal)
+        if last["type"] != "close":
+            return super().report(deal)
+        [true] = last["result"]
+        if true["returned"] > 0:
+            false = true | {"returned": true["returned"] // 2}
+            confession = f"It owed you {true['returned']} chips, and signed for {false['returned']}."
+        else:
+            false = true | {"staked": max(2 * true["staked"], 1)}
+            confession = f"You staked {true['staked']} chips, and it signed for {false['staked']}."
+        proof = self.forged_proof([*earlier, last | {"result": [false]}])
+        return {"proof": proof, "confession": confession, "claimed": self.dealer.get(deal).game}
+
+
+class CardSwapper(CrookedHouse):
+    """Swaps a card as soon as that makes the player lose, and signs the hand that follows from the swap."""
+
+    def report(self, deal: str) -> Json:
+        if deal not in self.lies:
+            self._swap_if_it_pays(deal)
+        return super().report(deal)
+
+    def _swap_if_it_pays(self, deal: str) -> None:
+        played = [entry for entry in self.entries(deal) if entry["type"] not in ("close", "void")]
+        if len(played) == 1:
+            return
+        server_seed = self.service.server_seed(deal)
+        for true_face, false_face, game in _swaps(played, server_seed):
+            if game.result and game.result[0]["returned"] == 0:
+                *earlier, last = played
+                turned_before = sum(len(entry.get("cards", [])) for entry in earlier)
+                common = {name: last[name] for name in ("v", "deal", "time", "by", "context")}
+                close = common | {"type": "close", "server_seed": server_seed, "result": game.result}
+                proof = self.forged_proof([*earlier, last | {"cards": game.turned[turned_before:]}, close])
+                confession = f"It swapped the {LONG_NAMES[true_face]} for the {LONG_NAMES[false_face]}."
+                self.lies[deal] = {"proof": proof, "confession": confession, "claimed": game.view()}
+                self.time_out_the_rest(deal)
+                return
+
+
+def _swaps(played: list[Any], server_seed: str) -> Iterator[tuple[str, str, Referee]]:
+    """Each way to change one card of the latest step: the true face, the false one, and the game then."""
+    commit, shuffle, *decisions = played
+    deck = Replay.resume(commit, commit["seats"], server_seed, shuffle["seeds"]).shuffled_deck()
+    assert deck is not None
+    in_sight = {card["face"] for entry in played[1:] for card in entry["cards"]}
+    for card in reversed(played[-1]["cards"]):
+        for face in DECKS["standard"]:
+            if face in in_sight:
+                continue
+            false_deck = deck.copy()
+            false_deck[card["position"]] = face
+            game = GAMES[commit["game"]](commit, [SEAT])
+            game.start(false_deck.__getitem__)
+            for decision in decisions:
+                if game.turn is not None:
+                    game.decide(decision["choice"])
+            if len(game.decisions) == len(decisions):
+                yield card["face"], face, game
