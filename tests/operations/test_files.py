@@ -38,6 +38,8 @@ def replace(path, data):
 SPOILT_MARKS = {
     "deleted": lambda path, old: path.unlink(),
     "emptied": lambda path, old: path.write_bytes(b""),
+    "damaged": lambda path, old: path.write_bytes(bytes(512)),
+    "damaged, and then deleted": lambda path, old: (path.write_bytes(bytes(512)), path.unlink()),
     "set back": lambda path, old: path.write_bytes(old),
     "replaced": replace,
 }

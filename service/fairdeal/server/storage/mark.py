@@ -66,8 +66,13 @@ class HighWaterMark:
         self._file.close()
 
     def _read(self, descriptor: int) -> Checkpoint | None:
-        """The mark. A file that was emptied, or set back to an older mark, is put right first."""
-        stored = _parse(os.pread(descriptor, _SECTOR, 0), self.path)
+        """The mark. A file that was emptied, damaged, or set back to an older mark, is put right first."""
+        try:
+            stored = _parse(os.pread(descriptor, _SECTOR, 0), self.path)
+        except UnsafeToServe:
+            if self._last_seen is None:  # Only a process that has seen the mark can stand in for it.
+                raise
+            stored = None
         known = self._last_seen or self._read_copy()
         if known and (stored is None or (stored.origin == known.origin and stored.size < known.size)):
             self._write(descriptor, known)
