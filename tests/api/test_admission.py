@@ -10,6 +10,7 @@ from fairdeal.errors import Overloaded
 from fairdeal.server.api import admission, limits
 from fairdeal.server.api.admission import BackgroundLane
 from fairdeal.server.api.limits import Activity, Quota, RoundRobin
+from fairdeal.server.dealer.changes import ChangeBuilder
 from fairdeal.server.reports import formats, queries
 from tests.api.raw import connect, reply_on, send_head
 from tests.support.site import Site, wait_until
@@ -101,6 +102,27 @@ def test_stuck_audit_queries_leave_everything_else_working(tmp_path, monkeypatch
         finally:
             finish.set()
         assert sorted(call.result().status_code for call in calls) == [200] * 128 + [503] * 8
+
+
+def test_a_long_batch_holds_up_neither_another_account_nor_its_own_single_writes(tmp_path, monkeypatch):
+    begun, finish, add = threading.Event(), threading.Event(), ChangeBuilder.add
+
+    def add_slowly(builder, write):
+        if write.body.get("reference") == "long":
+            begun.set()
+            finish.wait(60)
+        return add(builder, write)
+
+    monkeypatch.setattr(ChangeBuilder, "add", add_slowly)
+    with Site(tmp_path).init().app() as api, ThreadPoolExecutor(1) as pool:
+        try:
+            long = pool.submit(api.hands, 2, "rival", reference="long")
+            assert begun.wait(30)
+            assert [deal["status"] for deal in [*api.hands(2), api.hand("rival")]] == ["closed"] * 3
+            assert not long.done()
+        finally:
+            finish.set()
+        assert len(long.result()) == 2
 
 
 def test_a_full_worker_still_answers_healthz_and_any_origin_can_read_its_503(tmp_path):
