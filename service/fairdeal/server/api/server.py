@@ -33,7 +33,7 @@ from .admission import MAX_IN_FLIGHT, MAX_PROBES
 from .transfers import KIB, MAX_DOWNLOADS, MIB
 
 _GRACE = 30  # seconds, after SIGTERM, to finish what was accepted
-_IDLE_TIMEOUT = 30  # seconds for which a connection may wait for its next request
+IDLE_TIMEOUT = 30  # seconds for which a connection may wait for its next request
 _MAX_HEADERS = 32 * KIB  # every connection may buffer this much
 # Threads start on demand. Some are always left over, to answer /healthz and to say 503 at once.
 _MAX_THREADS = MAX_IN_FLIGHT + MAX_DOWNLOADS + MAX_PROBES + 16
@@ -66,7 +66,7 @@ def run(load: Callable[[], WSGIApplication], host: str, port: int, workers: int,
         port=port,
         interface=Interfaces.WSGI,
         http=HTTPModes.http1,
-        http1_settings=HTTP1Settings(header_read_timeout=_IDLE_TIMEOUT * 1000, max_buffer_size=_MAX_HEADERS),
+        http1_settings=HTTP1Settings(header_read_timeout=IDLE_TIMEOUT * 1000, max_buffer_size=_MAX_HEADERS),
         websockets=False,
         workers=workers,
         blocking_threads=_MAX_THREADS,
