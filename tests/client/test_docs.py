@@ -1,12 +1,10 @@
 """The manual's code runs, and what it lists is what there is."""
 
 import inspect
-import json
 import re
 import subprocess
 import sys
 from dataclasses import fields, is_dataclass
-from importlib.resources import files
 from pathlib import Path
 
 import pytest
@@ -15,12 +13,9 @@ import fairdeal
 from fairdeal import client, testing
 from fairdeal.games.decks import DECKS
 from fairdeal.protocol.v1.plans import PLANS
-from tests.support.needs import need
 
 DOCS = Path(__file__).parents[2] / "docs"
-GAMES, NODE, PYTHON = (
-    (DOCS / f"{name}.md").read_text(encoding="utf-8") for name in ("games", "node", "python")
-)
+GAMES, PYTHON = ((DOCS / f"{name}.md").read_text(encoding="utf-8") for name in ("games", "python"))
 # By heading, the code under it.
 RECIPES = {
     section.partition("\n")[0]: "".join(re.findall(r"```python\n(.*?)```", section, re.DOTALL))
@@ -68,19 +63,6 @@ def test_each_recipe_runs_and_keeps_to_its_plans(dealer, keys, heading):
     assert verdict["verdict"] != "failed" and verdict["summary"]["drawn"]
     cautions = [caution["code"] for caution in verdict["cautions"]]
     assert ("unplanned_cards" in cautions) == (heading in WITH_FREE_DRAWS)
-
-
-def test_the_node_pages_hand(server, keys):
-    package = files("fairdeal.web") / "package" / "index.js"
-    hand = re.search(r"```js\n(.*?)```", NODE, re.DOTALL)[1].replace(
-        '"fairdeal"', json.dumps(package.as_uri())
-    )
-    given = json.dumps([server.url, server.site.keys["dealer"], *keys])
-    script = (
-        f"const [SERVICE_URL, API_KEY, KEY] = {given};\n{hand}console.log(verdict.verdict, verdict.personal);"
-    )
-    printed = subprocess.check_output([need("node"), "--input-type=module"], input=script, text=True)
-    assert printed == "verified true\n"
 
 
 def test_the_presets_are_the_real_ones():

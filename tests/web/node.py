@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 from pathlib import Path
 
@@ -6,6 +7,13 @@ from tests.support.needs import need
 
 HERE = Path(__file__).parent
 WEB = HERE.parents[1] / "service" / "fairdeal" / "web" / "package"
+
+
+def examples_in(page):
+    """By heading, the JavaScript under it in a page of the manual."""
+    sections = re.split(r"^#+ ", (HERE.parents[1] / "docs" / page).read_text(encoding="utf-8"), flags=re.M)
+    found = (re.match(r"([^\n]*).*?```js\n(.*?)```", section, re.DOTALL) for section in sections)
+    return dict(example.groups() for example in found if example)
 
 
 def run_js(body, given=None):

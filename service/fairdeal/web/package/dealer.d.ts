@@ -17,7 +17,7 @@ export interface DealerOptions {
 
 export interface WriteOptions {
   /** A key that you can make again after a crash. Default: a fresh one. */
-  idempotencyKey?: string;
+  idempotencyKey?: string | null;
   /** Stops the call. A write that was already sent may still happen. */
   signal?: AbortSignal;
 }
@@ -141,15 +141,31 @@ export interface Deal {
 /** A deal as a search finds it. `get` gives its cards and receipts. */
 export interface ListedDeal {
   id: string;
+  account: string;
   status: Status;
   step: number;
   table: string | null;
   number: number | null;
   game: GameName | null;
   created: string;
+  updated: string;
   expires: string;
   reference: string | null;
   players: { seat: string; player: string }[];
+  /** Why it was voided. */
+  reason: string | null;
+  reveal: "seed" | "cards";
+  server_seed_hash: string;
+  rounds: number;
+  abandoned_rounds: number;
+  drawn: number;
+  plan_undrawn: number;
+  /** This field and those below are a refereed game's totals, over all its seats. */
+  unit: string | null;
+  staked: number | null;
+  returned: number | null;
+  decisions: number | null;
+  timeouts: number | null;
 }
 
 export interface Proof {

@@ -340,6 +340,7 @@ export interface GameAgreement extends CommonTerms {
 
 /** What the player agreed to. A term left out must have its default. */
 export interface Terms extends CommonTerms {
+  game?: undefined;
   /** A preset's name, or the faces. Default: "standard". */
   deck?: "standard" | "jokers" | "short" | "piquet" | "euchre" | "pinochle" | "spanish21" | readonly string[];
   /** Default: 1. */
