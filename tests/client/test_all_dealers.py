@@ -179,8 +179,10 @@ def test_an_async_batch_and_hand_limit(server):
     assert (sorted(after.faces("player")), len(after.faces("discard"))) == (sorted(kept), 2)
 
 
-def test_what_only_the_node_dealer_does(server):
+@pytest.mark.parametrize("suite", ["dealer.test.mjs", "player.test.mjs"])
+def test_node_suite(server, keys, suite):
     variables = os.environ | {"SERVICE_URL": server.url, "SERVICE_API_KEY": server.site.keys["dealer"]}
-    command = [need("node"), Path(__file__).with_name("dealer.test.mjs")]
+    variables["SERVICE_KEY"] = keys[0]
+    command = [need("node"), Path(__file__).with_name(suite)]
     run = subprocess.run(command, env=variables, capture_output=True, text=True, timeout=120)
     assert run.returncode == 0, run.stdout + run.stderr

@@ -11,7 +11,7 @@ import { rotationsTo } from "./keys.js";
 import { leafHash } from "./merkle.js";
 import { GAME_PROOF_FORMAT, PROOF_FORMAT, readProof } from "./proof.js";
 import { evidenceOf, readState, savedForm } from "./saved.js";
-import { browserStorage, memoryStorage } from "./storage.js";
+import { browserStorage, checkedStorage, memoryStorage } from "./storage.js";
 import { isKeySeed, makeKeySeed, signDecision } from "./v2/decisions.js";
 import { listedDeck, replayGame } from "./v2/replay.js";
 import { inquire, verify } from "./verify.js";
@@ -46,10 +46,11 @@ export class Player {
   }
 
   static async open(name, { storage = browserStorage, ...fresh } = {}) {
+    if (typeof name !== "string") throw new TypeError("Player.open needs a name to keep the player under.");
     const player = new Player(fresh);
-    await storage.replace(name, null, player.save());
-    player.#storage = storage;
+    player.#storage = checkedStorage(storage);
     player.#name = name;
+    await player.#storage.replace(name, null, player.save());
     await player.#change("not_restored", (state) => {
       demand(
         fresh.seat === undefined || fresh.seat === state.seat,

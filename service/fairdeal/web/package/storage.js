@@ -25,6 +25,25 @@ export function memoryStorage(value) {
 }
 
 /**
+ * A caller's store, held to its contract. A `replace` that gave nothing would be tried again for ever.
+ * @param {PlayerStorage} storage
+ * @returns {PlayerStorage}
+ */
+export function checkedStorage(storage) {
+  if (typeof storage?.read !== "function" || typeof storage.replace !== "function") {
+    throw new TypeError("A storage needs the methods read and replace.");
+  }
+  return {
+    read: (name) => storage.read(name),
+    async replace(name, expected, next) {
+      const wasReplaced = await storage.replace(name, expected, next);
+      if (typeof wasReplaced === "boolean") return wasReplaced;
+      throw new TypeError("A storage's replace must give true or false.");
+    },
+  };
+}
+
+/**
  * IndexedDB, because localStorage has no transactions, and one tab sees another's writes there late.
  * @type {PlayerStorage}
  */
