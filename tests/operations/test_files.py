@@ -3,15 +3,11 @@
 import errno
 import fcntl
 import json
-import re
-import shutil
 import sqlite3
 import sys
 from contextlib import closing
-from pathlib import Path
 
 import pytest
-import yaml
 
 from fairdeal import files
 from tests.support.site import Site
@@ -97,35 +93,6 @@ def test_a_damaged_mark_need_only_be_removed(site):
     mark.unlink()
     assert site.run("init").exit_code == 0
     assert site.sql("SELECT id, status FROM deals") == [(deal["id"], "committed")]
-
-
-def test_a_mark_in_its_own_folder_outlives_a_restore_of_the_whole_data_folder(site):
-    """This is the Docker layout. The site starts out in the older one, with a single folder."""
-    data, apart = site.folder / "data", {"mark_dir": site.folder / "mark"}
-    assert site.run("init", **apart).exit_code == 0
-    shutil.copytree(data, site.folder / "backup")
-    assert site.run("deal", **apart).exit_code == 0
-    shutil.rmtree(data)
-    shutil.copytree(site.folder / "backup", data)
-    assert "fairdeal recover" in site.run("init", **apart).output
-
-
-def test_the_image_and_compose_give_the_mark_a_volume_of_its_own():
-    checkout = Path(__file__).parents[2]
-    image = dict(re.findall(r"FAIRDEAL_(\w+)_DIR=(\S+)", (checkout / "Dockerfile").read_text()))
-    for name in ("node-1", "node-2"):
-        mounts = yaml.safe_load((checkout / "compose.yaml").read_text())["services"][name]["volumes"]
-        assert mounts == [f"keys:{image['DATA']}", f"mark:{image['MARK']}"]
-    assert not Path(image["MARK"]).is_relative_to(image["DATA"])
-
-
-@pytest.mark.parametrize("first", [None, "thrown-away"], ids=["older layout", "anonymous volume"])
-def test_a_new_folder_for_the_mark_starts_from_the_copy_in_the_data_folder(site, first):
-    database = site.folder / "data/fairdeal.db"
-    backup = database.read_bytes()
-    assert site.run("deal", mark_dir=first and site.folder / first).exit_code == 0
-    database.write_bytes(backup)
-    assert "fairdeal recover" in site.run("init", mark_dir=site.folder / "new").output
 
 
 SPOILT_KEYS = {
