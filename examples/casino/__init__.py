@@ -1,1 +1,1 @@
-"""A small casino with play chips. `make demo` serves it."""
+"""A small casino with play chips. `make demo` serves it, and README.md is its map."""

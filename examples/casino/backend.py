@@ -87,7 +87,7 @@ def create_app(houses: Mapping[str, House], operator_key: str) -> Flask:
         if last["type"] == "close":
             [payout] = last["result"]
             hand.net_win = payout["returned"] - payout["staked"]
-        return {**told, "link": hand.deal.verify_url, "chips": chips()}
+        return {"link": hand.deal.verify_url, **told, "chips": chips()}
 
     @app.before_request
     def recognise_visitor() -> None:

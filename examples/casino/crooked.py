@@ -7,6 +7,8 @@ Each also confesses what it did, for the page to show afterwards. Catching it ow
 from collections.abc import Iterator
 from typing import Any
 
+from flask import Flask, abort
+
 from fairdeal.client import Deal
 from fairdeal.encoding import canonical
 from fairdeal.games.cards import LONG_NAMES
@@ -18,6 +20,7 @@ from fairdeal.server.keys import Keyring
 from fairdeal.testing import Service
 from fairdeal.tlog.merkle import leaf_hash
 from fairdeal.tlog.signing import VerifierKey
+from fairdeal.web.bundle import page
 
 from .backend import SEAT, Bet, House, Json
 
@@ -29,21 +32,27 @@ WORSE_RULES: dict[str, tuple[Json, str]] = {
 }
 
 
-def crooked_houses(service: Service) -> dict[str, House]:
-    return {
-        "swap": CardSwapper(service),
-        "payout": ShortChanger(service),
-        "rules": RuleRigger(service),
-        "seed": SeedLoser(service),
-        "choice": ChoiceIgnorer(service),
-    }
+def add_crooked_houses(app: Flask, houses: dict[str, House], service: Service) -> None:
+    lies: dict[str, Json] = {}
+    houses["swap"] = CardSwapper(service, lies)
+    houses["payout"] = ShortChanger(service, lies)
+    houses["rules"] = RuleRigger(service, lies)
+    houses["seed"] = SeedLoser(service, lies)
+    houses["choice"] = ChoiceIgnorer(service, lies)
+
+    # The service's log has only the true hand, so a forgery's link needs a verifier page of its own.
+    app.add_url_rule("/forged/verify", view_func=page)
+
+    @app.get("/forged/v1/deals/<deal>/proof")
+    def forged_proof(deal: str) -> Json:
+        return lies.get(deal, {}).get("proof") or abort(404)
 
 
 class CrookedHouse(House):
-    def __init__(self, service: Service) -> None:
+    def __init__(self, service: Service, lies: dict[str, Json]) -> None:
         super().__init__(service.dealer)
         self.service = service
-        self.lies: dict[str, Json] = {}  # By deal, what the report says in place of the truth.
+        self.lies = lies  # By deal, what the report says in place of the truth.
 
     def report(self, deal: str) -> Json:
         return super().report(deal) | self.lies.get(deal, {})
@@ -56,8 +65,8 @@ class CrookedHouse(House):
         while current.status == "dealing":
             current = self.dealer.time_out(current)
 
-    def forged_proof(self, entries: list[Json]) -> Json:
-        """A proof of these entries, chained anew and signed with the operator's real key."""
+    def forgery(self, entries: list[Json]) -> Json:
+        """A proof of these entries, chained anew and signed with the operator's real key, and its link."""
         key = VerifierKey.parse(self.service.key)
         signer = Keyring(self.service.data_dir / "keys.json").secret_of(key).signer(key.name)
         receipts, previous = [], None
@@ -66,7 +75,8 @@ class CrookedHouse(House):
             body = canonical(chained)
             receipts.append({"entry": chained, "key": key.text, "signature": sign_entry(body, signer).hex()})
             previous = leaf_hash(body).hex()
-        return {"format": "fairdeal-proof/2", "receipts": receipts, "log": None}
+        proof = {"format": "fairdeal-proof/2", "receipts": receipts, "log": None}
+        return {"proof": proof, "link": f"/forged/verify?deal={entries[0]['deal']}"}
 
 
 class RuleRigger(CrookedHouse):
@@ -111,8 +121,9 @@ class ShortChanger(CrookedHouse):
         else:
             false = true | {"staked": max(2 * true["staked"], 1)}
             confession = f"You staked {true['staked']} chips, and it signed for {false['staked']}."
-        proof = self.forged_proof([*earlier, last | {"result": [false]}])
-        return {"proof": proof, "confession": confession, "claimed": self.dealer.get(deal).game}
+        forgery = self.forgery([*earlier, last | {"result": [false]}])
+        self.lies[deal] = forgery | {"confession": confession, "claimed": self.dealer.get(deal).game}
+        return super().report(deal)
 
 
 class CardSwapper(CrookedHouse):
@@ -120,11 +131,12 @@ class CardSwapper(CrookedHouse):
 
     def report(self, deal: str) -> Json:
         if deal not in self.lies:
-            self._swap_if_it_pays(deal)
+            self._swap_for_a_loss(deal)
         return super().report(deal)
 
-    def _swap_if_it_pays(self, deal: str) -> None:
-        played = [entry for entry in self.entries(deal) if entry["type"] not in ("close", "void")]
+    def _swap_for_a_loss(self, deal: str) -> None:
+        entries = self.entries(deal)
+        played = [entry for entry in entries if entry["type"] not in ("close", "void")]
         if len(played) == 1:
             return
         server_seed = self.service.server_seed(deal)
@@ -134,9 +146,12 @@ class CardSwapper(CrookedHouse):
                 turned_before = sum(len(entry.get("cards", [])) for entry in earlier)
                 common = {name: last[name] for name in ("v", "deal", "time", "by", "context")}
                 close = common | {"type": "close", "server_seed": server_seed, "result": game.result}
-                proof = self.forged_proof([*earlier, last | {"cards": game.turned[turned_before:]}, close])
+                forgery = self.forgery([*earlier, last | {"cards": game.turned[turned_before:]}, close])
                 confession = f"It swapped the {LONG_NAMES[true_face]} for the {LONG_NAMES[false_face]}."
-                self.lies[deal] = {"proof": proof, "confession": confession, "claimed": game.view()}
+                if entries[-1].get("result") == game.result:
+                    confession += " You had lost anyway, but even a harmless swap is caught."
+                claims = {"confession": confession, "claimed": game.view(), "planted": false_face}
+                self.lies[deal] = forgery | claims
                 self.time_out_the_rest(deal)
                 return
 

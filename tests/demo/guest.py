@@ -1,3 +1,5 @@
+import re
+
 from tests.web.visitor import Visitor
 
 GAMES = ["Blackjack", "Baccarat", "Video poker", "Hi-lo"]
@@ -29,6 +31,10 @@ class Guest(Visitor):
     def have_the_house(self, cheat):
         self.tab.get_by_role("switch").check()
         self.tab.get_by_label(cheat).check()
+
+    def choices(self):
+        """The buttons' names, as a screen reader gives them."""
+        return re.findall(r'button "(.*)"', self.tab.locator("#choices").aria_snapshot())
 
     def chips(self):
         return int(self.tab.inner_text("#chips").replace(",", ""))

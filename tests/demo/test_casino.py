@@ -2,11 +2,10 @@
 
 import pytest
 
+from examples.casino.backend import FIRST_CHIPS
 from fairdeal import verify_history
-from tests.demo.guest import GAMES
+from tests.demo.guest import GAMES, Guest
 from tests.web.visitor import CONSISTENT, PERSONAL, Visitor
-
-FIRST_CHIPS = 10_000
 
 
 def verdicts_of(guest):
@@ -84,6 +83,28 @@ def test_a_lost_message_and_a_reload_lose_nothing(guest, message, arrives):
     [decision], [payout] = verdict["game"]["decisions"], verdict["game"]["result"]
     assert decision["choice"] == ("hold:00100" if message == "decision" else "hold:00000")
     assert guest.chips() == FIRST_CHIPS - 100 + payout["returned"]
+
+
+def test_a_hand_finished_in_another_tab_keeps_its_evidence(guest, casino):
+    guest.deal("Video poker")
+    other = Guest(guest.tab.context.new_page())
+    other.tab.goto(casino)
+    assert other.finish() == PERSONAL
+    guest.tab.keyboard.press("1")
+    guest.tab.keyboard.press("d")
+    guest.tab.get_by_role("button", name="Try again").click()
+    guest.tab.wait_for_selector("#deal:visible")
+    assert [each["personal"] for each in verdicts_of(guest)] == [True]
+    assert guest.chips() == other.chips()
+
+
+def test_a_forgerys_link_shows_the_forgery(guest):
+    guest.have_the_house("Fiddle the payout")
+    title = guest.play("Baccarat")
+    with guest.tab.expect_popup() as opening:
+        guest.tab.click("#finding a")
+    opening.value.wait_for_selector(".source")
+    assert Visitor(opening.value).headline() == title == "Failed: this proof does not hold"
 
 
 def failing_check(verdict):

@@ -51,12 +51,12 @@ function middleOf(rank, suit) {
   if (rank === "A") return [symbol(suit, 50, 70, 44)];
   if (!(rank in PIPS))
     return [
-      make("rect.court", { x: 27, y: 24, width: 46, height: 92, rx: 4 }),
+      make("rect.court", { x: 28, y: 26, width: 44, height: 88, rx: 4 }),
       make("g.crown", {}, symbol(rank, 50, 52, 32)),
       symbol(suit, 50, 89, 26),
     ];
   const [pairs, singles] = PIPS[rank];
-  const places = [...pairs.flatMap((y) => [36, 64].map((x) => [x, y])), ...singles.map((y) => [50, y])];
+  const places = [...pairs.flatMap((y) => [37.5, 62.5].map((x) => [x, y])), ...singles.map((y) => [50, y])];
   return places.map(([x, y]) => (y > 70 ? upsideDown(symbol(suit, x, 140 - y, 16)) : symbol(suit, x, y, 16)));
 }
 
@@ -66,8 +66,8 @@ export function cardView(face) {
   if (face === null) return make("span.card.back", label);
   const [rank, suit] = face;
   const corner = () => [
-    make(rank === "T" ? "text.ten" : "text", { x: 14.5, y: 27 }, rank === "T" ? "10" : rank),
-    symbol(suit, 14.5, 40, 15),
+    make(rank === "T" ? "text.ten" : "text", { x: 14.5, y: 25 }, rank === "T" ? "10" : rank),
+    symbol(suit, 14.5, 36.5, 13),
   ];
   const drawing = make(
     "svg",

@@ -1,8 +1,10 @@
 // Asking the visitor for a decision, by touch or by keyboard.
 
-import { fill, find, make } from "./dom.js";
+import { figure, fill, find, make } from "./dom.js";
 
 /** @import { Game } from "fairdeal" */
+
+const RANKS = "A23456789TJQK";
 
 /** Each choice's name on its button, and its key. @type {Record<string, [string, string]>} */
 const BUTTONS = {
@@ -21,15 +23,31 @@ const BUTTONS = {
  * @param {Game} game
  * @returns {Promise<string>}
  */
-export async function askChoice({ name, turn }) {
+export async function askChoice(game) {
   const choice = await new Promise((choose) => {
-    const buttons = (turn?.choices ?? []).filter((each) => each in BUTTONS);
-    const button = (/** @type {string} */ each) => buttonFor(...BUTTONS[each], () => choose(each));
-    offer(name === "video_poker" ? [drawButton(choose)] : buttons.map(button));
+    const choices = (game.turn?.choices ?? []).filter((each) => each in BUTTONS);
+    const button = (/** @type {string} */ each) =>
+      buttonFor(...BUTTONS[each], () => choose(each), noteOn(each, game));
+    offer(game.name === "video_poker" ? [drawButton(choose)] : choices.map(button));
   });
   for (const button of document.querySelectorAll("#choices button, button.hold"))
     button.setAttribute("disabled", "");
   return choice;
+}
+
+/** What a choice costs or pays, or its chance. @type {(choice: string, game: Game) => string} */
+function noteOn(choice, { extra_stakes: extraStakes, multiplier, hands, bets, decisions }) {
+  if (extraStakes[choice] > 0) return `stake ${figure(extraStakes[choice])}`;
+  if (multiplier === null) return "";
+  if (choice === "cash_out") {
+    const chips = (BigInt(bets[0].amount) * BigInt(multiplier.numerator)) / BigInt(multiplier.denominator);
+    return decisions.length === 0 ? "stake back" : `${figure(Number(chips))} chips`;
+  }
+  const seen = hands[0].faces.map((face) => RANKS.indexOf(face?.[0] ?? ""));
+  const showing = seen[seen.length - 1];
+  const wins = (/** @type {number} */ rank) => (choice === "higher" ? rank > showing : rank < showing);
+  const winners = 4 * [...RANKS].filter((_, rank) => wins(rank)).length - seen.filter(wins).length;
+  return `${winners} in ${52 - seen.length}`;
 }
 
 /** Puts these buttons in place of the bet. @param {Element[]} buttons */
@@ -40,10 +58,10 @@ export function offer(buttons) {
   find("#choices button").focus({ preventScroll: true });
 }
 
-/** @type {(label: string, key: string, click: () => void) => Element} */
-export function buttonFor(label, key, click) {
+/** @type {(label: string, key: string, click: () => void, note?: string) => Element} */
+export function buttonFor(label, key, click, note) {
   const hint = make("kbd", { "aria-hidden": "true" }, key);
-  return make("button", { click, "aria-keyshortcuts": key }, label, hint);
+  return make("button", { click, "aria-keyshortcuts": key }, label, hint, note && make("small", {}, note));
 }
 
 /** Makes each card a button that holds it, and gives the one that draws. @param {(choice: string) => void} choose */

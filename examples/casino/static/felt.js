@@ -82,8 +82,13 @@ export async function showHands({ name, hands }) {
 /** @param {{ staked: number, returned: number }} payout */
 export function showPayout({ staked, returned }) {
   const won = returned - staked;
-  if (won === 0) stamp("level", staked === 0 ? "No bet" : "Push");
+  if (won === 0) stamp("level", staked === 0 ? "No bet" : "You break even");
   else stamp(won > 0 ? "won" : "lost", won > 0 ? "You win" : "House wins", signed(won));
+}
+
+/** Points out a card that the house planted. @param {string} face */
+export function ringCard(face) {
+  find(`#felt .card[aria-label="${nameOf(face)}"]`)?.classList.add("planted");
 }
 
 /** @type {(kind: string, words: string, more?: string) => void} */
@@ -158,7 +163,7 @@ function handView({ pile, faces, total, notes, stake, active }, index, all) {
     make(
       "p.label",
       {},
-      titleOf(pile),
+      !isOneOfSeveral && titleOf(pile),
       total !== null && make("strong.total", {}, `${total}`),
       notes.map((note) => make("em", {}, note)),
       stake !== null && make("span.stake", { title: "Stake" }, figure(stake)),

@@ -3,8 +3,8 @@
 import { figure, fill, find, make, signed } from "./dom.js";
 import { TABLES } from "./felt.js";
 
-/** @import { Bet, Ending } from "./hand.js" */
-/** @typedef {{ time: number, bet: Bet, ending: Ending }} Ended */
+/** @import { Ending } from "./hand.js" */
+/** @import { Ended } from "./store.js" */
 
 const LISTED = 20;
 
@@ -44,18 +44,12 @@ export function showFinding(hand) {
     title,
     reasons.map((reason) => make("p", {}, reason)),
     confession !== false && make("p.confession", {}, make("strong", {}, "What the house did"), confession),
-    linksOf(hand),
-  );
-}
-
-/** @param {Ended} hand */
-function linksOf(hand) {
-  const save = () => download([hand], `hand-${hand.ending.verdict.deal}.json`);
-  return make(
-    "p.links",
-    {},
-    make("a", { href: hand.ending.report.link, target: "_blank", rel: "noopener" }, "Proof"),
-    make("button.link", { click: save }, "Save with my evidence"),
+    make(
+      "p.links",
+      {},
+      make("a", { href: report.link, target: "_blank" }, "Proof"),
+      make("button", { click: () => download([hand], `hand-${verdict.deal}.json`) }, "Save with my evidence"),
+    ),
   );
 }
 
@@ -78,9 +72,9 @@ function rowOf(hand) {
     {},
     make("span.mark", { role: "img", "aria-label": title, title }),
     make("strong.game", {}, TABLES[hand.bet.game].title),
-    make("span.story", {}, tone === "good" ? reasons[0] : title),
     make("span.net", {}, payout && signed(payout.returned - payout.staked)),
-    linksOf(hand),
+    make("a", { href: hand.ending.report.link, target: "_blank" }, "Proof"),
+    make("span.story", {}, tone === "good" ? reasons[0] : title),
   );
 }
 

@@ -6,7 +6,8 @@ import { Player, Refused } from "fairdeal";
 /**
  * @typedef {{ game: GameName, on: string, amount: number, house: string }} Wager
  * @typedef {Wager & { seed_hash: string, id: string }} Bet
- * @typedef {{ proof: any, link: string, chips: number, confession?: string, claimed?: Game }} Report
+ * @typedef {{ confession?: string, claimed?: Game, planted?: string }} Cheat  What a crooked house owns up to.
+ * @typedef {{ proof: any, link: string, chips: number } & Cheat} Report
  * @typedef {{ report: Report, evidence: object, verdict: Verdict, refusal: string | null }} Ending
  * @typedef {object} Table  What a hand needs from the page.
  * @property {() => void} committed  The house is locked in to the right terms.

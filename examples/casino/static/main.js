@@ -2,18 +2,15 @@
 
 import { askChoice, buttonFor, offer } from "./choices.js";
 import { figure, fill, find, make } from "./dom.js";
-import { clearTable, showHands, showPayout, stamp } from "./felt.js";
+import { clearTable, ringCard, showHands, showPayout, stamp } from "./felt.js";
 import { download, findingOf, showFinding, showHistory, showMessage, showStages } from "./findings.js";
 import { forgetPlayer, playHand, prepareBet } from "./hand.js";
-import { keep, keptHands } from "./store.js";
+import { endedHands, keep, keptHands } from "./store.js";
 
-/** @import { Ended } from "./findings.js" */
 /** @import { Bet, Ending } from "./hand.js" */
-/** @import { Kept } from "./store.js" */
+/** @import { Ended, Kept } from "./store.js" */
 
 let chips = Number(find("#chips").dataset.chips);
-/** @type {Ended[]} */
-let endedHands = [];
 
 const picked = (/** @type {string} */ name) => find(`[name=${name}]:checked`).value;
 
@@ -76,20 +73,17 @@ async function play(hand) {
   showChips(hand.bet.amount);
   showStages(0, "current");
   fill(find("#finding"));
-  try {
-    const ending = await playHand(hand.bet, {
-      committed: () => showStages(1, "current"),
-      ask: askChoice,
-      show(game) {
-        const staked = game.hands.reduce((sum, { stake }) => sum + (stake ?? 0), 0);
-        showChips(staked || hand.bet.amount);
-        return showHands(game);
-      },
-    });
-    await finish({ ...hand, ending });
-  } catch (error) {
-    showTrouble(error, () => play(hand));
-  }
+  const ending = await playHand(hand.bet, {
+    committed: () => showStages(1, "current"),
+    ask: askChoice,
+    show(game) {
+      const stakes = game.hands.reduce((sum, { stake }) => sum + (stake ?? 0), 0);
+      const isInsured = game.decisions.some(({ choice }) => choice === "insure");
+      showChips((stakes || hand.bet.amount) + (isInsured ? hand.bet.amount / 2 : 0));
+      return showHands(game);
+    },
+  });
+  await finish({ ...hand, ending });
 }
 
 /** @param {Ended} hand */
@@ -98,10 +92,9 @@ async function finish(hand) {
   await forgetPlayer(hand.bet);
   await showEnding(hand.bet, hand.ending);
   chips = hand.ending.report.chips;
-  endedHands.push(hand);
   showChips();
   showFinding(hand);
-  showHistory(endedHands);
+  showHistory(await endedHands());
   takeBets(true);
   find("#deal").focus({ preventScroll: true });
 }
@@ -124,41 +117,43 @@ async function showEnding(bet, ending) {
   }
   // The player would not follow a false record, so the table shows the house's own story under the stamp.
   if (report.claimed) await showHands(report.claimed);
+  if (report.planted) ringCard(report.planted);
   if (verdict.verdict === "failed") stamp("caught", "Caught", "the proof fails");
-  else stamp("caught", "Flagged", "not verified for you");
+  else stamp("caught.flagged", "Flagged", "not verified for you");
 }
 
-/** @type {(error: unknown, retry: () => void) => void} */
-function showTrouble(error, retry) {
+/** Trying again starts from what is stored, since another tab may have finished the hand. @param {unknown} error */
+function showTrouble(error) {
   showMessage(
     "caution",
     "The game is held up",
     make("p", {}, error instanceof Error ? error.message : `${error}`),
   );
-  offer([buttonFor("Try again", "T", retry)]);
+  offer([buttonFor("Try again", "T", () => start().catch(showTrouble))]);
 }
 
 async function start() {
   const hands = await keptHands();
-  endedHands = hands.flatMap(({ ending, ...hand }) => (ending ? [{ ...hand, ending }] : []));
   const unfinished = hands.find(({ ending }) => ending === undefined);
   const latest = unfinished ?? hands.at(-1);
   if (latest) restoreControls(latest.bet);
   showGame();
   showCheats();
+  const ended = await endedHands();
+  const last = ended.at(-1);
+  chips = last?.ending.report.chips ?? chips;
   showChips();
-  showHistory(endedHands);
-  if (unfinished) await play(unfinished);
-  else takeBets(true);
+  showHistory(ended);
+  if (unfinished) return play(unfinished);
+  if (last) showFinding(last);
+  takeBets(true);
 }
-
-const orReload = (/** @type {unknown} */ error) => showTrouble(error, () => location.reload());
 
 find("#games").addEventListener("change", showGame);
 find("#is-crooked").addEventListener("change", showCheats);
-find("#download").addEventListener("click", () => download(endedHands, "casino-history.jsonl"));
+find("#download").addEventListener("click", async () => download(await endedHands(), "casino-history.jsonl"));
 find("#bet").addEventListener("submit", (event) => {
   event.preventDefault();
-  placeBet().catch(orReload);
+  placeBet().catch(showTrouble);
 });
-start().catch(orReload);
+start().catch(showTrouble);

@@ -4,6 +4,7 @@ import { OPERATOR_KEY } from "./hand.js";
 
 /** @import { Bet, Ending } from "./hand.js" */
 /** @typedef {{ time: number, bet: Bet, ending?: Ending }} Kept */
+/** @typedef {Required<Kept>} Ended */
 
 /**
  * @template Result
@@ -36,4 +37,9 @@ export async function keep(hand) {
 export async function keptHands() {
   const hands = await settled((await database).transaction("hands").objectStore("hands").getAll());
   return hands.sort((a, b) => a.time - b.time);
+}
+
+/** Oldest first, from every tab. @returns {Promise<Ended[]>} */
+export async function endedHands() {
+  return (await keptHands()).flatMap(({ ending, ...hand }) => (ending ? [{ ...hand, ending }] : []));
 }
