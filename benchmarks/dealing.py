@@ -34,10 +34,9 @@ CASES = {
     "witness": Case("the same, with a live witness", "witnessed", Wrk(hands.SIMPLE, 32)),
     "node": Case("200 tables through the Node client", "batches", NodeTables(200, gather=False)),
     "gathering": Case("the same, with gathering", "batches", NodeTables(200, gather=True)),
-    "holdem": Case(
-        "hold'em and six seat proofs, 32 connections", "hold'em", Wrk(hands.HOLDEM_WITH_PROOFS, 32)
-    ),
-    "release": Case(f"the same, on release {RELEASE}", "release", Wrk(hands.HOLDEM_WITH_PROOFS, 32)),
+    "holdem": Case("hold'em and six seat proofs, 32 connections", "hold'em", Wrk(hands.HOLDEM, 32)),
+    "release": Case(f"the same on release {RELEASE}", "release", Wrk(hands.HOLDEM_BURNING_APART, 32)),
+    "burns": Case("that release's requests, on this one", "old hold'em", Wrk(hands.HOLDEM_BURNING_APART, 32)),
     "lone-baseline": Case("baseline, 1 connection", "baseline", Wrk(hands.INSERT, 1)),
     "lone": Case("simple hands, 1 connection", "simple", Wrk(hands.SIMPLE, 1)),
 }

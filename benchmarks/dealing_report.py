@@ -13,6 +13,7 @@ RATIOS = [
     ("their p50 on one connection, to the baseline's", "lone.p50", "lone-baseline.p50"),
     ("cost of a refereed blackjack request, to a simple hand's", "simple.requests", "blackjack.requests"),
     (f"hold'em hands with six seat proofs, to release {RELEASE}'s", "holdem.hands", "release.hands"),
+    ("the same, sending that release's requests", "burns.hands", "release.hands"),
     ("requests with a live witness, to those without", "witness.requests", "simple.requests"),
 ]
 

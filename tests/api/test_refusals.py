@@ -80,6 +80,7 @@ def refusal(api, *arguments, **options):
         ("{drawn}/draw", {"moves": [{"to": "a", "count": 2**53 - 1}]}, 409, "50 are left"),
         ("{drawn}/move", {"positions": [2], "to": "a"}, 409, "position 2"),
         ("{drawn}/move", {"positions": [0, 0], "to": "a"}, 422, "repeat"),
+        ("{planned}/draw", {"count": 1, "show": "player"}, 422, "show must be true, false or a list"),
         ("{drawn}/show", {"positions": [2]}, 409, "position 2"),
         ("{drawn}/show", {"pile": "board"}, 409, "'board'"),
         ("{drawn}/rounds", {"seats": SEATS}, 409, "one round only"),

@@ -93,6 +93,7 @@ class Node:
         self._read_head = self._watch.head if self._watch else log.head
         self.writer = Writer(self.database, self.mark, self._lock_head, settings.max_live_deals)
         self._active_key: ActiveKey | None = None
+        self._keys_by_id: dict[str, str] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -126,6 +127,12 @@ class Node:
         if head is not None:
             return self._key_of(head)
         return self._active_key or self._key_of(self.checked_head())
+
+    def keys_by_id(self, head: Head) -> dict[str, str]:
+        """The log's verifier keys, at least up to that head's. They are read again after a rotation."""
+        if head.key not in self._keys_by_id.values():
+            self._keys_by_id = {row.id: row.key for row in self.database.read(log.keys)}
+        return self._keys_by_id
 
     def sign_checkpoint(self, head: Head) -> str:
         """Sign only a head from `checked_head`, so that no checkpoint is of a tree that is then lost."""

@@ -42,18 +42,26 @@ def subtrees(span: range) -> list[Node]:
     return nodes
 
 
+def fold(roots: Sequence[bytes]) -> bytes:
+    """The root of a span, from the roots of its `subtrees`."""
+    root = roots[-1] if roots else EMPTY_ROOT
+    for left in roots[-2::-1]:
+        root = node_hash(left, root)
+    return root
+
+
 def span_root(read: Reader, span: range) -> bytes:
-    return _fold([read(node) for node in subtrees(span)])
+    return fold([read(node) for node in subtrees(span)])
 
 
 def inclusion_spans(index: int, size: int) -> list[range]:
     """The siblings of a leaf and of its ancestors, from the bottom up."""
-    spans, span = [], range(size)
-    while len(span) > 1:
-        left, right = _halves(span)
-        span, sibling = (left, right) if index in left else (right, left)
-        spans.append(sibling)
-    return spans[::-1]
+    spans = []
+    for level in range((size - 1).bit_length()):
+        start = ((index >> level) ^ 1) << level
+        if start < size:  # At the tree's right edge, a node may have no sibling on this level.
+            spans.append(range(start, min(start + (1 << level), size)))
+    return spans
 
 
 def prove_inclusion(read: Reader, index: int, size: int) -> list[bytes]:
@@ -135,19 +143,12 @@ class Frontier:
         return completed
 
     def root(self) -> bytes:
-        return _fold(self.roots)
+        return fold(self.roots)
 
 
 def _halves(span: range) -> tuple[range, range]:
     middle = 1 << ((len(span) - 1).bit_length() - 1)
     return span[:middle], span[middle:]
-
-
-def _fold(roots: Sequence[bytes]) -> bytes:
-    root = roots[-1] if roots else EMPTY_ROOT
-    for left in roots[-2::-1]:
-        root = node_hash(left, root)
-    return root
 
 
 def _paired(spans: list[range], path: Sequence[bytes]) -> Iterable[tuple[range, bytes]]:

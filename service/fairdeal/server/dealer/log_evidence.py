@@ -26,12 +26,12 @@ def log_evidence(node: Node, head: Head, indexes: Sequence[int]) -> LogEvidence:
     key, size, note = signed or SignedCheckpoint(head.key, head.tree.size, node.sign_checkpoint(head))
     paths = [merkle.inclusion_spans(idx, size) for idx in indexes]
     spans = list({span for path in paths for span in path})
-    roots = dict(zip(spans, node.database.read(log.span_roots, spans), strict=True))
+    roots = dict(zip(spans, map(bytes.hex, node.database.read(log.span_roots, spans)), strict=True))
     return {
         "key": key,
         "checkpoint": note,
         "inclusion": [
-            {"index": idx, "path": [roots[span].hex() for span in path]}
+            {"index": idx, "path": [roots[span] for span in path]}
             for idx, path in zip(indexes, paths, strict=True)
         ],
     }

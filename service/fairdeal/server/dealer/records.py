@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import orjson
@@ -27,6 +27,8 @@ from .rotations import Rotations, rotations_up_to
 from .v1.deal import DirectedDeal
 from .v2.deal import RefereedDeal
 
+_SHORT_DEAL_BYTES = 2**14
+
 
 def no_such_deal() -> Refusal:
     return NotFound("deal_not_found", "there is no deal with this id")
@@ -40,7 +42,7 @@ class StoredDeal:
         # The deal may have moved on since its row was read.
         self._stored = node.database.read(log.entries_of, row.idx)[: row.step + 1]
         self._head = node.checked_head()
-        self._keys = {key.id: key.key for key in node.database.read(log.keys)}
+        self._keys = node.keys_by_id(self._head)
         with _blaming_the_database():
             self._entries: list[Any] = [orjson.loads(stored.body) for stored in self._stored]
             self.receipts: list[Any] = [
@@ -140,13 +142,23 @@ class StoredDeal:
     def _openings(self, seats: Collection[str]) -> list[Opening]:
         if self.row.reveal != "cards":
             return []
+        bodies = tuple(stored.body for stored in self._stored)
+        # Each seat of a poker hand asks for its proof at about the same time, so recent short ones are kept.
+        replay = _recent_history if sum(map(len, bodies)) <= _SHORT_DEAL_BYTES else _history
         with _blaming_the_database():
-            history = History(self._entries, self.seed)
+            history = replay(bodies, self.seed)
         opened = set(history.shown).union(*map(history.ever_in, seats))
         return [history.replay.opening(position) for position in sorted(opened)]
 
     def _rotations(self, key: str) -> Rotations:
         return self._node.database.read(rotations_up_to, key) if len(self._keys) > 1 else []
+
+
+def _history(bodies: tuple[bytes, ...], seed: str) -> History:
+    return History([orjson.loads(body) for body in bodies], seed)
+
+
+_recent_history = lru_cache(maxsize=32)(_history)
 
 
 @contextmanager

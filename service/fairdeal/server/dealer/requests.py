@@ -62,7 +62,11 @@ PlanChoice = Annotated[
 ]
 ShowChoice = Annotated[
     Annotated[bool, Tag("<all>")] | Annotated[List[Label], _FITS_A_DECK, Tag("<piles>")],
-    Discriminator(lambda value: "<piles>" if isinstance(value, list) else "<all>"),
+    Discriminator(
+        lambda value: {bool: "<all>", list: "<piles>"}.get(type(value)),
+        custom_error_type="show_type",
+        custom_error_message="must be true, false or a list of piles",
+    ),
 ]
 
 

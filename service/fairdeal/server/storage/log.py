@@ -70,9 +70,9 @@ def check_reaches(connection: Connection, current: Head, mark: Checkpoint | None
 
 def span_roots(connection: Connection, spans: Iterable[range]) -> list[bytes]:
     """The Merkle root of each range of entries, as inclusion and consistency proofs need."""
-    needed = {span: merkle.subtrees(span) for span in spans}
-    read = nodes(connection, {node for subtrees in needed.values() for node in subtrees}).__getitem__
-    return [merkle.span_root(read, span) for span in needed]
+    needed = [merkle.subtrees(span) for span in spans]
+    stored = nodes(connection, {node for subtrees in needed for node in subtrees})
+    return [merkle.fold([stored[node] for node in subtrees]) for subtrees in needed]
 
 
 def nodes(connection: Connection, wanted: Iterable[merkle.Node]) -> dict[merkle.Node, bytes]:
