@@ -68,7 +68,7 @@ def differences(ours, theirs):
 
 def _facts_of_check(check):
     # These details tell a player what to type, so they are shared words too.
-    if check["result"] == "fail" and check["name"] in ("my_cards", "my_decisions"):
+    if check["result"] == "fail" and check["name"].startswith(("key", "my_")):
         return check | {"detail": sentence(check["detail"].removesuffix("."))}
     return {name: value for name, value in check.items() if name != "detail"}
 

@@ -388,7 +388,7 @@ def my_cards():
     first, second, third = map(deal.face, range(3))
     yield "I was shown another card", "you saw", deal, saw(first, third)
     yield "I was shown one card twice", "you saw", deal, saw([first, first])
-    yield "I was shown a card too many", "you saw", deal, saw(first, second, None)
+    yield "I was shown a card too many", "you saw", deal, saw(first, second, deal.face(5))
     yield "I was shown a card of no deck", "you saw", deal, saw("Red Joker")
     yield "I was shown another's cards", "you saw", deal, saw(third, deal.face(3))
     yield "my cards came in another order", "another order", deal, saw(second, first)

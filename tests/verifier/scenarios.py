@@ -99,6 +99,69 @@ def too_green():
     yield Scenario("a table voided", Liar().void().proof(), Liar().evidence(), "void")
 
 
+def picking():
+    """Every card follows a plan here, and the operator still chooses which of them count."""
+
+    def told(name, deal, headline, cautions, words=""):
+        return Scenario(name, deal.close().proof(), deal.evidence(), headline, cautions, words)
+
+    plan = [("s1", 2), ("dealer", 6)]
+
+    def dealt(**terms):
+        return Liar(seats={"s1": "one"}, plan=plan, **terms).shuffle().draw(*plan)
+
+    def again(deal, **terms):
+        return deal.round(plan=plan, **terms).shuffle().draw(*plan)
+
+    picked, several = "picked_discards moved_cards", "several_rounds"
+    yield told(
+        "the dealer's best two of six", dealt().move([2, 4, 5, 7], "muck"), "steered", picked, "from 'dealer'"
+    )
+    yield told(
+        "and the rest mucked later",
+        dealt().move([2, 4], "muck").move([3, 5, 6, 7], "muck"),
+        "steered",
+        picked,
+    )
+    yield told("the table cleared", dealt().move(range(8), "muck"), "personal", "moved_cards")
+    yield told(
+        "one round's cards cleared",
+        again(dealt()).move(range(2, 8), "muck"),
+        "personal",
+        f"{several} moved_cards",
+    )
+    yield told(
+        "only the dealer's taken back",
+        again(dealt(), take_back=["dealer"]),
+        "steered",
+        f"picked_pool {several}",
+        "round 2",
+    )
+    yield told("all taken back", again(dealt(), take_back=["s1", "dealer"]), "personal", several)
+
+    unfinished = f"{several} unfinished_plan"
+    shuffled = dealt().round(plan=plan).shuffle()
+    yield told(
+        "a shuffle thrown away",
+        shuffled,
+        "steered",
+        f"unplayed_rounds {unfinished}",
+        "which cards were played",
+    )
+    unused = again(dealt().round(plan=plan))
+    yield told(
+        "my seed passed over", unused, "steered", f"unplayed_rounds seed_unused abandoned_rounds {several}"
+    )
+    waiting = dealt().round(plan=plan)
+    yield Scenario(
+        "a round not dealt yet",
+        waiting.proof(),
+        waiting.evidence(saw=[]),
+        "pending",
+        f"{unfinished} face_down",
+    )
+
+
 def rotations():
     deal = planned().close()
     mine, first, second = deal.evidence(), rotation(HOUSE, SECOND), rotation(SECOND, THIRD)
@@ -169,6 +232,11 @@ def typing():
     yield typed("the board as my own", [cards(4, 5, 6)], "slip", words="type 'board=' before them")
     yield typed("my hand and the board", [cards(0, 1, 4, 5, 6)], "slip", words="on their own, after 'board='")
     yield typed("only the river", [f"board={cards(6)}"], "slip", words=f"from the first: '{cards(4, 5, 6)}'")
+    yield typed("a capital and a colon", [cards(0, 1), f"Board: {cards(4, 5, 6)}"], "personal")
+    yield typed("mine and the board, mixed", [cards(0, 4, 1, 5)], "slip", words="each other pile's cards")
+    yield typed("mine and a neighbour's", [cards(0, 2, 1)], "mismatch")
+    yield typed("cards that never came", [f"board={cards(4, 5, 6)} ? ?"], "slip", words="leave out the ?")
+    yield typed("a card too many", [cards(0, 1, 2)], "mismatch")
     yield typed("another seat's hand", [cards(2, 3)], "mismatch")
     yield typed("a wrong second card", [cards(0), cards(3)], "mismatch")
     yield typed("a word", ["Dealt to Hero"], "slip", words="'Dealt' is not a card")
@@ -193,8 +261,27 @@ def typing():
         "my lucky seed 20260113",
         "my Lucky seed 20",
         "my Luky seed 20260131",
+        "my Lucky…0131",
+        "my-lucky-seed-2O26Ol31",
     ]:
         yield Scenario(f"the seed {seed}", lone, {"seeds": [seed]}, "slip")
+    for used, seed, headline in [
+        ("a499225a6fb1879e", "Client seed: a499225a6fb1879e", "slip"),
+        ("Abc", "abc", "slip"),
+        ("007", "7", "slip"),
+        ("café crème", "cafÃ© crÃ¨me", "slip"),
+        ("a4992", "a499225a6fb1879e", "mismatch"),
+        ("семя 1", "другое 1", "mismatch"),
+    ]:
+        proof = classic(seed=used).shuffle().close().proof()
+        yield Scenario(f"{seed} for {used}", proof, {"seeds": [seed]}, headline)
+    yield Scenario(
+        "a typo, and only hashes", Liar().void().proof(), {"seeds": ["oen"]}, "slip", words="only hashes"
+    )
+    yield Scenario(
+        "a later round's seed", planned().proof(), {"seeds": ["next"]}, "slip", words="newer proof"
+    )
+    yield Scenario("swapped, and live", classic().shuffle().proof(), {"seeds": ["my own"]}, "mismatch")
     yield Scenario("another seed", lone, {"seeds": ["my Lucky seed 19991231"]}, "mismatch")
     damaged = mine["receipts"][0] | {"entry": deal.entries[0] | {"by": "hÃ´tel"}}
     yield Scenario(
@@ -209,13 +296,13 @@ def games():
         return House.dealing({"s1": "2 3"}, **options).shuffle().decide("hit").decide("stand").close()
 
     game = hit_and_stand(terms={"rules": {"insurance": False, "peek": False, "blackjack_pays": "6:5"}})
-    words = "The pay table is not the default: blackjack_pays is 6:5, not 3:2."
+    words = "The pay table is not the default: blackjack pays 6:5, not 3:2."
     yield Scenario(
         "changed rules", game.proof(), game.evidence(), "personal", "changed_pay_table changed_rules", words
     )
     poker = House("video_poker", terms={"rules": {"pays": {"flush": 5}}}).shuffle().play_out()
     yield Scenario(
-        "a short pay", poker.proof(), poker.evidence(), "personal", "changed_pay_table", "flush is 5, not 6"
+        "a short pay", poker.proof(), poker.evidence(), "personal", "changed_pay_table", "flush pays 5, not 6"
     )
 
     game = hit_and_stand(seats={"s1": "typed"})
@@ -226,6 +313,23 @@ def games():
     yield Scenario("misspelt", proof, kept | {"decisions": ["hit", "stay"]}, "slip", words="hit and stand")
     yield Scenario("another choice", proof, kept | {"decisions": ["stand"]}, "mismatch")
     yield Scenario("one dropped", proof, kept | {"decisions": ["hit", "stand", "hit"]}, "mismatch")
+    for extra in ("stand", "win"):
+        chosen = {"decisions": ["hit", "stand", extra]}
+        yield Scenario(f"{extra} at the end", proof, kept | chosen, "slip", words="leave that choice out")
+    split = House.dealing({"s1": "8 8 2"}, terms={"rules": {"insurance": False, "peek": False}})
+    split.shuffle().decide("split").decide("stand").decide("hit").play_out()
+    for chosen, headline in [(["split", "hit"], "slip"), (["split", "hit", "hit"], "mismatch")]:
+        yield Scenario(f"{chosen}", split.proof(), split.evidence(decisions=chosen), headline)
+    key = split.seeds["s1"].removeprefix("ed25519:")
+    yield Scenario("a bare key", split.proof(), {"seeds": [key]}, "slip", words="as a key")
+    live = House.dealing({"s1": "2 3"}, terms={"rules": {"insurance": False, "peek": False}}).shuffle()
+    stale, (first, upcard, second) = live.proof(), (card["face"] for card in live.entries[1]["cards"])
+    for item, headline, words in [
+        (f"dealer={upcard} ?", "slip", "leave out the ?"),
+        (f"{first} {second} Kd", "slip", "newer proof"),
+        (f"{first} Kd Kd", "mismatch", ""),
+    ]:
+        yield Scenario(item, stale, {"seat": "s1"}, headline, "", words, {"typed": [item]})
     face_down = game.evidence(saw=[{"pile": pile, "faces": [None] * 2} for pile in ("s1", "dealer")])
     yield Scenario("no card named", proof, face_down, "consistent", "unseen_cards", "all the cards turned up")
 

@@ -2,7 +2,7 @@ import pytest
 
 from fairdeal import Unreadable
 from fairdeal.games.cards import read_cards, read_face
-from fairdeal.verifier.typed import read_sightings
+from fairdeal.verifier.typed import read_choices, read_sightings
 from tests.support.liar import Liar, classic
 from tests.support.vectors import ours
 
@@ -65,6 +65,11 @@ def test_a_round_that_does_not_exist_is_named():
 def test_a_pile_may_have_a_name_like_a_round():
     proof = classic().shuffle().draw(("hand#2", 1)).proof()
     assert read_sighting("hand#2=As", proof, {})["pile"] == "hand#2"
+
+
+def test_choices_may_share_an_item():
+    typed = ["Split, double down and then stand", "cash out;hold: 10010"]
+    assert read_choices(typed) == ["Split", "double", "stand", "cash out", "hold: 10010"]
 
 
 def test_in_a_shoe_the_same_face_twice_follows_on():

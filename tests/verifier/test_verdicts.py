@@ -6,6 +6,7 @@ import pytest
 
 import fairdeal
 from fairdeal.verifier.headline import expiry_note
+from tests.games.house import House
 from tests.support.cosigner import ANN, BOB, two_of_three
 from tests.support.liar import HOUSE, STRANGER, TIME, Liar
 from tests.support.vectors import VECTORS, ours
@@ -13,7 +14,14 @@ from tests.verifier import scenarios
 from tests.verifier.both import differences, in_javascript, in_python, outcome
 from tests.verifier.scenarios import SECOND, THIRD, planned, rotation, shoe, signed_by, with_cosigners
 
-GROUPS = [scenarios.too_green, scenarios.rotations, scenarios.witnesses, scenarios.typing, scenarios.games]
+GROUPS = [
+    scenarios.too_green,
+    scenarios.picking,
+    scenarios.rotations,
+    scenarios.witnesses,
+    scenarios.typing,
+    scenarios.games,
+]
 
 
 def faces(dealt):
@@ -75,6 +83,23 @@ def test_a_players_cards_stay_theirs_once_mucked_and_taken_back():
     verdict = fairdeal.verify(deal.proof(), {"seat": "s1"})
     assert verdict["mine"]["positions"] == [0, 1]
     assert faces(verdict["rounds"][0]["dealt"])[-1] == ("muck", [deal.face(0)])
+
+
+def test_a_baccarat_seat_named_player_does_not_hold_the_players_hand():
+    game = House("baccarat", seats={"player": "lucky"}).shuffle().close()
+    case = game.proof(), game.evidence("player")
+    for verdict in (in_python(*case), *in_javascript([case])):
+        assert verdict["mine"] == {"seats": ["player"], "rounds": [1], "positions": []}
+
+
+def test_a_seed_sent_again_after_a_void_is_reused_and_a_slip_is_counted_apart():
+    void, retry = (House("hilo", name, seats={"s1": "lucky"}) for name in ("void", "retry"))
+    void.void(), retry.shuffle().play_out()
+    pairs = [(void, void), (retry, retry), (retry, void)]
+    case = [{"proof": game.proof(), "player": kept.evidence()} for game, kept in pairs], {}, {"history": True}
+    for report in (in_python(*case), *in_javascript([case])):
+        assert report["summary"]["cautions"][0]["code"] == "seed_reused"
+        assert report["summary"]["headline"]["title"] == "3 proofs: 1 verified, 1 void, 1 with a slip"
 
 
 def test_a_failed_proof_keeps_its_steps_and_names_no_card():

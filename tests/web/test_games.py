@@ -39,7 +39,14 @@ def test_a_changed_pay_table_and_a_timeout_are_in_plain_sight(offline):
     assert offline.choose(house.proof(), house.evidence()) != PERSONAL
     assert offline.each(".changes td") == ["full house pays", "6", "9"]
     assert offline.each(".decisions .pill") == ["timed out"]
-    assert "pay table" in offline.outcome()
+    assert "full house pays 6, not 9" in offline.outcome()
+    assert "still needs" not in offline.outcome()
+
+
+def test_the_players_hand_in_baccarat_is_not_yours(offline):
+    house = House("baccarat", seats={"player": "lucky"}).shuffle().close()
+    assert offline.choose(house.proof(), house.evidence("player")) == PERSONAL
+    assert (offline.each(".pile mark"), offline.each(".money mark")) == ([], ["you"])
 
 
 def test_an_unused_seed_shows_the_cards_that_it_would_have_given(offline):
@@ -57,6 +64,6 @@ def test_typed_choices_are_held_against_the_game(offline):
     kept = house.evidence(decisions=[], receipts=house.receipts[:2])
     assert offline.choose(house.proof(), kept) != PERSONAL
     assert offline.each(".decisions .pill") == ["the operator's word"]
-    assert offline.enter({"The choices you made": "cash out"}) == PERSONAL
+    assert offline.enter({"The choices you made": "then cash out"}) == PERSONAL
     assert offline.enter({"The choices you made": "higher"}).startswith("Failed")
     assert offline.results()["my_decisions"] == "fail"

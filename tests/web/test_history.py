@@ -52,6 +52,17 @@ def test_several_files_are_a_history_under_one_pinned_key(offline):
     assert "no key pinned" not in offline.outcome()
 
 
+def test_evidence_beside_a_history_is_held_against_each_hand_of_it_alone(offline):
+    proofs, evidence = [hand(1)["proof"], hand(2)["proof"]], {"keys": [HOUSE.key.text], "seeds": ["no seed"]}
+    summary = verify_history(proofs, evidence)["summary"]
+    assert offline.choose(proofs, evidence) == summary["headline"]["title"] == "2 proofs: 2 failed"
+    offline.press("Hand 2")
+    assert offline.headline().startswith("Failed")
+    offline.press("Back to all the hands")
+    assert offline.headline() == "2 proofs: 2 failed"
+    assert offline.choose(proofs) == "2 proofs: 2 verified"
+
+
 def test_one_hand_with_its_evidence_is_a_deal(offline):
     assert offline.choose(hand(1)) == PERSONAL
     assert offline.choose([]) == UNREADABLE

@@ -1,6 +1,7 @@
 """The page and the module against a real server, in Chromium."""
 
 import json
+from uuid import UUID
 
 from fairdeal.verifier import verify
 from fairdeal.web.bundle import page
@@ -65,7 +66,7 @@ def test_checking_a_pending_deal_again_fetches_it(each_visitor, server):
 def test_a_reload_keeps_to_the_deal_on_show(each_visitor, server):
     visitor, first, second = each_visitor, server.hand(), server.hand()
     open_link(visitor, first["verify_url"])
-    visitor.paste(second["verify_url"])
+    visitor.paste(f"{server.url}/verify?deal={UUID(second['id'])}")
     visitor.tab.reload()
     visitor.tab.wait_for_selector(".source")
     assert second["id"] in visitor.outcome()

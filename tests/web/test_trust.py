@@ -46,4 +46,4 @@ def test_a_policy_names_who_vouched_and_when(offline):
     assert "quorum is not met: only 'bob'" in offline.each(".cautions li")[-1]
 
     assert offline.enter({"Witness policy": "quorum nobody"}) == UNREADABLE
-    assert "line 1" in offline.outcome()
+    assert "Line 1 of the policy" in offline.outcome()

@@ -22,7 +22,7 @@ from fairdeal.verifier.evidence import join_evidence, keys_in, read_player
 from fairdeal.verifier.histories import check_hands
 from fairdeal.verifier.proofs import Item, ProofFile, load_proof
 from fairdeal.verifier.summary import Summariser
-from fairdeal.verifier.typed import read_sightings
+from fairdeal.verifier.typed import read_choices, read_sightings
 from fairdeal.verifier.verdict import Verdict
 from fairdeal.verifier.words import visible
 from fairdeal.web.bundle import page
@@ -64,7 +64,7 @@ class _Checker:
 @click.option("--seat", help="Your seat.")
 @click.option("--saw", metavar="CARDS", multiple=True, help="Cards that you saw, in the order they came.")
 @click.option(
-    "--chose", metavar="CHOICE", multiple=True, help="Each choice that you made in a game, in order."
+    "--chose", metavar="CHOICES", multiple=True, help="The choices that you made in a game, in order."
 )
 @click.option("--player", metavar="FILE", help="All of that evidence, as one JSON file.")
 @click.option("--policy", metavar="FILE", help="The witnesses that you trust, as a tlog-policy file.")
@@ -96,7 +96,7 @@ def verify(
     """
     if [*sources, *receipts, player, policy].count("-") > 1:
         raise click.UsageError("standard input can be read only once")
-    typed = {"seeds": list(seeds), "seat": seat, "decisions": list(chose)}
+    typed = {"seeds": list(seeds), "seat": seat, "decisions": read_choices(chose)}
     with _reading(player):
         kept = join_evidence(None if player is None else read_file(player))
     evidence = join_evidence(kept, *map(_saved_receipts, receipts), *map(_pinned_keys, keys), typed)

@@ -12,8 +12,10 @@ from fairdeal.protocol.proof import AnyProof
 from fairdeal.protocol.v1.entries import Commit, deck_size
 from fairdeal.protocol.v1.history import Card
 from fairdeal.protocol.v2.entries import Commit as GameCommit
+from fairdeal.verifier.cautions import describe_unused
 from fairdeal.verifier.directed_deal import preset_of
 from fairdeal.verifier.headline import expiry_note
+from fairdeal.verifier.refereed_game import has_a_hand
 from fairdeal.verifier.summary import HistorySummary
 from fairdeal.verifier.verdict import Check, PileCards, Play, RoundReport, StepReport, Verdict, failing_check
 from fairdeal.verifier.words import counted, listed, named, readable_time, runs, sentence, visible
@@ -22,6 +24,9 @@ from .verify_layout import Layout, Row
 
 _COLOURS = {"good": "green", "plain": "cyan", "caution": "yellow", "bad": "red"}
 _WARNING = Text("!", "bold yellow")
+_NEEDS_A_LOOK = ("timed_out", "late_receipt")
+# No further evidence can make these deals personal.
+_BEYOND_EVIDENCE = ("timed_out", "seed_unused")
 _OPTIONS = "Add your evidence with --key, --receipt, --seed, --saw and --chose, or with --player."
 
 
@@ -56,7 +61,7 @@ class View:
         layout.banner(_COLOURS[headline["tone"]], headline["title"], paragraphs)
         cautions: list[Row] = [(_WARNING, caution["text"]) for caution in verdict["cautions"]]
         layout.section("Worth knowing", [*cautions, *(("-", note["text"]) for note in verdict["notes"])])
-        if verdict["missing"] and not verdict["unused_seed"]:
+        if verdict["missing"] and headline["code"] not in _BEYOND_EVIDENCE:
             layout.section(
                 "To be verified for you, it still needs", (("-", need) for need in verdict["missing"])
             )
@@ -69,10 +74,11 @@ class View:
         if check:
             detail = f"{check['name']}: {check['detail']}"
         elif verdict["unused_seed"]:
-            unused = next(caution for caution in verdict["cautions"] if caution["code"] == "seed_unused")
-            detail = f"deal {verdict['deal']}. {unused['text']}"
+            detail = f"deal {verdict['deal']}. {describe_unused(verdict['unused_seed'])}"
         elif verdict["verdict"] != "verified":
             detail = f"deal {verdict['deal']}"
+        elif headline["code"] in _NEEDS_A_LOOK:
+            detail = f"deal {verdict['deal']}. {headline['title']}."
         else:
             return
         self._outcomes.append(
@@ -113,7 +119,7 @@ class View:
         if commit["table"]:
             yield "Table", f"{named(commit['table'])}, deal number {commit['number']}"
         if game:
-            yield "Game", f"{game['name']}, {counted(game['copies'], 'deck')}"
+            yield "Game", f"{game['name'].replace('_', ' ')}, {counted(game['copies'], 'deck')}"
         else:
             deck = cast(Commit, commit)["deck"]
             preset = preset_of(deck)
@@ -139,6 +145,8 @@ class View:
         self._layout.section(
             "Decisions", ((f"step {each['step']}", each["text"]) for each in play["decisions"])
         )
+        others = [story for story in play["story"] if own_seats and story["seat"] not in own_seats]
+        self._layout.section("The other seats", (("-", story["text"]) for story in others))
 
     def _hands(self, game: GameView, own_seats: list[str]) -> Iterator[Row]:
         for hand in game["hands"]:
@@ -148,7 +156,8 @@ class View:
             if hand["returned"] is not None:
                 facts.append(f"returns {hand['returned']}")
             cards = Text(" ").join(map(self._layout.card, hand["faces"]))
-            label = hand["pile"] + (" (you)" if hand["pile"] in own_seats else "")
+            is_own = hand["pile"] in own_seats and has_a_hand(game["bets"], hand["pile"])
+            label = hand["pile"] + (" (you)" if is_own else "")
             yield label, Text.assemble(cards, f"  {', '.join(facts)}" if facts else "")
 
     def _cards(self, verdict: Verdict) -> None:
@@ -190,7 +199,8 @@ def _paragraphs(verdict: Verdict, expires: str) -> Iterator[str]:
     if check := failing_check(verdict):
         yield sentence(check["detail"])
     if verdict["play"]:
-        yield from (story["text"] for story in verdict["play"]["story"])
+        own = verdict["mine"]["seats"]
+        yield from (story["text"] for story in verdict["play"]["story"] if not own or story["seat"] in own)
     yield verdict["headline"]["text"]
     if verdict["verdict"] == "pending":
         yield expiry_note(expires, clock.to_text(clock.now()))

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from .sightings import faces_of
-from .verdict import Note, Verdict
+from .verdict import Note, UnusedSeed, Verdict
 from .verification import Verification
 from .words import counted, listed, named, readable_time
 
@@ -16,6 +16,9 @@ from .words import counted, listed, named, readable_time
 CAUTIONS = {
     "unplanned_cards": "cards drawn outside any plan, where the operator chose who got them",
     "moved_into_play": "cards moved into play, which the operator chose",
+    "picked_discards": "discards that the operator chose",
+    "picked_pool": "cards taken back into the deck, which the operator chose",
+    "unplayed_rounds": "a round that ended before you got your cards",
     "unseen_cards": "a pile that got more cards than you saw",
     "late_receipt": "a receipt that was not saved before the seed was sent",
     "seed_unused": "a seed of yours that went unused; be wary if those would have been good hands",
@@ -51,14 +54,9 @@ def common_cautions(deal: Verification, verdict: Verdict) -> Iterator[Note]:
     if checks["my_cards"]["result"] == "pass":
         yield from _unseen_cards(deal)
     if unused := verdict["unused_seed"]:
-        hands = listed(
-            f"{' '.join(str(card['face']) for card in pile['cards'])} to {named(str(pile['pile']))}"
-            for pile in unused["dealt"]
-        )
-        would_have = f" It would have dealt {hands}." if hands else ""
         yield Note(
             code="seed_unused",
-            text=f"Your seed went unused.{would_have} If you sent it, the operator could see the cards, "
+            text=f"{describe_unused(unused)} If you sent it, the operator could see the cards, "
             "and then not deal them. Be wary if this happens to good hands.",
         )
     for rotation in verdict["rotations"]:
@@ -71,6 +69,14 @@ def common_cautions(deal: Verification, verdict: Verdict) -> Iterator[Note]:
             break
     if checks["log"]["result"] == "skipped" and verdict["verdict"] != "pending":
         yield Note(code="log_not_checked", text=f"The public log was not checked: {checks['log']['detail']}.")
+
+
+def describe_unused(unused: UnusedSeed) -> str:
+    hands = listed(
+        f"{' '.join(str(card['face']) for card in pile['cards'])} to {named(str(pile['pile']))}"
+        for pile in unused["dealt"]
+    )
+    return "Your seed went unused." + (f" It would have dealt {hands}." if hands else "")
 
 
 def _unseen_cards(deal: Verification) -> Iterator[Note]:

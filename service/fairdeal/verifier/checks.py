@@ -186,7 +186,7 @@ def _mine(deal: Verification) -> Mine:
         is_seated = any(seat["seat"] in seats for seat in played.seats)
         if played.step in steps or (is_seated and not steps):
             numbers.append(number)
-            for seat in seats:
+            for seat in filter(deal.holds_cards, seats):
                 positions.update(played.arrivals.get(seat, []))
     return {"seats": seats, "rounds": numbers, "positions": sorted(positions)}
 
@@ -197,7 +197,11 @@ def _unused_seed(deal: Verification) -> UnusedSeed | None:
         if place.round.seeds is None and len(place.round.seats) == 1:
             with suppress(ValueError):  # No shuffle could have used what is no valid seed.
                 check_client_seed(place.seed)
-                return {"seat": place.seat, "dealt": by_pile(deal.would_have_dealt(place))}
+                return {
+                    "seat": place.seat,
+                    "seed": place.seed,
+                    "dealt": by_pile(deal.would_have_dealt(place)),
+                }
     return None
 
 

@@ -14,10 +14,11 @@ from fairdeal.protocol.v1.history import History, Summary
 
 from .seeds import SeedPlace
 from .sightings import names_a_face
+from .steering import steering_cautions
 from .steps import describe_deal_steps
 from .verdict import Note, StepReport
 from .verification import Skipped, Verification
-from .words import counted, listed, named, runs
+from .words import counted, runs
 
 
 class DirectedDeal(Verification):
@@ -106,7 +107,8 @@ class DirectedDeal(Verification):
             yield "The server seed, which comes when the deal ends."
 
     def cautions(self) -> Iterator[Note]:
-        yield from self._steering()
+        yield from steering_cautions(self.history, self._entries, self.evidence)
+        yield from self._unplayed_rounds()
         faces, summary = self.history.commit["deck"]["cards"], self.summary()
         if not preset_of(self.history.commit["deck"]):
             yield Note(
@@ -166,34 +168,16 @@ class DirectedDeal(Verification):
     def _awaits_server_seed(self) -> bool:
         return self.history.commit["reveal"] == "seed" and not self.server_seed
 
-    def _steering(self) -> Iterator[Note]:
-        """The ways in which an operator that knew the deck chose who got a card."""
-        drawn_to = [
-            move["to"]
-            for entry in self._entries
-            if entry["type"] == "draw"
-            for move in entry["moves"]
-            for _ in range(move["count"])
-        ]
-        unplanned = [position for played in self.rounds for position in played.drawn[len(played.planned) :]]
-        if unplanned:
-            piles = listed(map(named, dict.fromkeys(drawn_to[position] for position in unplanned)))
+    def _unplayed_rounds(self) -> Iterator[Note]:
+        """An operator that dislikes what a seed gives can ask for another. A void has its own headline."""
+        finished = self.rounds if self.status == "closed" else self.rounds[:-1]
+        own = self.own_steps
+        unplayed = [n for n, played in enumerate(finished, 1) if played.step in own and not played.drawn]
+        if unplayed and len(self.rounds) > 1:
             yield Note(
-                code="unplanned_cards",
-                text=f"{counted(len(unplanned), 'card')} drawn outside any plan, to {piles}. "
-                "They came off the top, but the operator knew the deck, and chose who got them.",
-            )
-        # A pile that only ever gets moved cards, and that the player did not look at, is a discard pile.
-        in_play = {*drawn_to, *self.history.state.ever_seated}
-        in_play.update(sighting["pile"] for sighting in self.evidence.get("saw", []))
-        moves = [entry for entry in self._entries if entry["type"] == "move" and entry["to"] in in_play]
-        if moves:
-            moved = {position for move in moves for position in move["positions"]}
-            piles = listed(map(named, dict.fromkeys(move["to"] for move in moves)))
-            yield Note(
-                code="moved_into_play",
-                text=f"{counted(len(moved), 'card')} moved into play, to {piles}. "
-                "The operator knew the cards, and chose which to move.",
+                code="unplayed_rounds",
+                text=f"{counted(len(unplayed), 'round')} ended before you got your cards "
+                f"(round {runs(unplayed)}). If you sent your seed, the operator may have seen them first.",
             )
 
 

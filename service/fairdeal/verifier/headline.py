@@ -29,7 +29,8 @@ _WEAKER_MEANINGS = {
 }
 
 _KEEP_IT = "take them to the operator or its regulator"
-_STEERING = ("unplanned_cards", "moved_into_play")
+_CHOSE_WHO = ("unplanned_cards", "moved_into_play")
+_CHOSE_WHICH = ("picked_discards", "picked_pool", "unplayed_rounds")
 
 
 def meaning(check: str, result: str, *, is_weak: bool = False) -> str:
@@ -77,7 +78,7 @@ def failure_headline(check: str, is_slip: bool) -> Headline:
 def finding_headline(verdict: Verdict, void_reason: str | None) -> Headline:
     """The headline of a proof that failed no check."""
     cautions = {caution["code"] for caution in verdict["cautions"]}
-    is_steered = not cautions.isdisjoint(_STEERING)
+    steering = _steering(cautions)
     if void_reason is not None:
         reason = f"The reason given is {named(void_reason)}."
         if verdict["unused_seed"]:
@@ -91,7 +92,7 @@ def finding_headline(verdict: Verdict, void_reason: str | None) -> Headline:
         text = f"It is only partly checked. {_so_far(verdict)} Get its proof again once it is over."
         return headline("pending", "caution", "Pending: this deal has not ended", text)
     if verdict["personal"]:
-        return _personal_headline(verdict, is_steered, is_late="late_receipt" in cautions)
+        return _personal_headline(verdict, steering, is_late="late_receipt" in cautions)
     if "timeouts" in cautions and verdict["mine"]["seats"]:
         return headline(
             "timed_out",
@@ -100,7 +101,7 @@ def finding_headline(verdict: Verdict, void_reason: str | None) -> Headline:
             "The cards and returns follow from the seeds and the rules, but a choice was made for you. "
             "If you chose in time, keep the proof and your evidence, and ask the operator.",
         )
-    return _impersonal_headline(verdict, is_steered, has_secrets="face_down" in cautions)
+    return _impersonal_headline(verdict, steering, has_secrets="face_down" in cautions)
 
 
 def expiry_note(expires: str, now: str) -> str:
@@ -117,15 +118,30 @@ def headline(code: str, tone: Tone, title: str, text: str) -> Headline:
     return {"code": code, "tone": tone, "title": title, "text": text}
 
 
-def _personal_headline(verdict: Verdict, is_steered: bool, is_late: bool) -> Headline:
-    if is_steered:
+def _steering(cautions: set[str]) -> tuple[str, str] | None:
+    """A title and its reason, if the operator made a choice that could sway the deal."""
+    if not cautions.isdisjoint(_CHOSE_WHO):
+        return (
+            "The shuffle is verified, but the operator chose who got some cards",
+            "But no plan fixed who would get them all, and the operator knew the deck when it chose.",
+        )
+    if not cautions.isdisjoint(_CHOSE_WHICH):
+        return (
+            "The shuffle is verified, but the operator chose which cards were played",
+            "But the operator set some cards aside, and could know them when it chose.",
+        )
+    return None
+
+
+def _personal_headline(verdict: Verdict, steering: tuple[str, str] | None, is_late: bool) -> Headline:
+    if steering:
+        title, reason = steering
         return headline(
             "steered",
             "caution",
-            "The shuffle is verified, but the operator chose who got some cards",
+            title,
             "Your seed went into the shuffle, and the cards that you saw are the cards that were dealt. "
-            "But no plan fixed who would get them all, and the operator knew the deck when it chose. "
-            "Only the game's rules say whether it chose fairly.",
+            f"{reason} Only the game's rules say whether it chose fairly.",
         )
     if is_late:
         return headline(
@@ -142,7 +158,7 @@ def _personal_headline(verdict: Verdict, is_steered: bool, is_late: bool) -> Hea
     return headline("personal", "good", "Verified for you", f"{locked_in}, and {proved}.")
 
 
-def _impersonal_headline(verdict: Verdict, is_steered: bool, has_secrets: bool) -> Headline:
+def _impersonal_headline(verdict: Verdict, steering: tuple[str, str] | None, has_secrets: bool) -> Headline:
     results = {check["name"]: check["result"] for check in verdict["checks"]}
     signed = "Every step is signed by the operator"
     if results["key"] != "pass":
@@ -155,9 +171,7 @@ def _impersonal_headline(verdict: Verdict, is_steered: bool, has_secrets: bool) 
             why = "This proof keeps every card secret. To check your own, ask the game for your seat's proof."
         return headline("no_cards", "caution", "Consistent, but no card could be checked", f"{signed}. {why}")
     cards = "The cards that this proof opens" if has_secrets else "The cards"
-    shown = f"{cards} follow from the seeds."
-    if is_steered:
-        shown = "The shuffle is verified, but the operator chose who got some cards."
+    shown = f"{steering[0]}." if steering else f"{cards} follow from the seeds."
     return headline(
         "consistent", "plain", "Consistent, but not verified for you", f"{signed}. {shown} {not_yours}"
     )

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from fairdeal.encoding import canonical, quoted
+from fairdeal.encoding import canonical
 from fairdeal.errors import Violation
 from fairdeal.protocol.receipt import check_entry
 from fairdeal.tlog.signing import VerifierKey
 
 from .slips import Slip
+from .words import named
 
 # The receipt of an event that names the log's next key. It may come from anywhere, and be of any shape.
 Rotation = Mapping[str, Any]
@@ -47,7 +48,7 @@ def check_pinned(key: str) -> None:
     try:
         VerifierKey.parse(key)
     except Violation:
-        raise Slip(f"{quoted(key)} is not a whole key; copy it again, in the form name+id+base64") from None
+        raise Slip(f"{named(key)} is not a whole key; copy it again, in the form name+id+base64") from None
 
 
 def read_keys(text: str) -> list[str]:

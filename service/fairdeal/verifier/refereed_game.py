@@ -4,13 +4,14 @@ Nothing here knows a game by name. The referees give the rules, the hands and th
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import takewhile
 
 from fairdeal.errors import Violation
 from fairdeal.games.referees import changed_rules, referee_for, sentence
 from fairdeal.games.referees.catalogue import ChangedRule
 from fairdeal.games.referees.referee import DECK
+from fairdeal.games.referees.views import Bet, Turn
 from fairdeal.protocol.proof import Evidence, GameProof
 from fairdeal.protocol.v1.history import PlayedRound, Summary
 from fairdeal.protocol.v2 import checks
@@ -25,7 +26,7 @@ from .slips import Slip
 from .steps import describe_decision, describe_game_steps
 from .verdict import Note, Play, StepReport
 from .verification import Skipped, Verification
-from .words import counted, listed, named, rule_value, runs
+from .words import counted, listed, named, rule_name, rule_value, runs
 
 
 class RefereedGame(Verification):
@@ -108,7 +109,7 @@ class RefereedGame(Verification):
         made = list(takewhile(lambda decision: not decision["timeout"], recorded))
         for choice, decision in zip(chosen, made, strict=False):
             if fold_choice(choice) != fold_choice(decision["choice"]):
-                raise self._explain_other_choice(choice, decision)
+                raise self._explain_other_choice(choice, decision, made)
         if len(chosen) < len(made):
             choices = listed(named(decision["choice"]) for decision in made)
             raise Slip(
@@ -116,7 +117,7 @@ class RefereedGame(Verification):
                 "If you made them all, give them all; if not, one was made for you"
             )
         if len(chosen) > len(made) and made == recorded and self.status == "closed":
-            raise Violation(f"you chose {named(chosen[len(made)])}, and the game closed without that choice")
+            raise self._explain_extra_choice(chosen[len(made)], made)
         self._confirmed = made
         return "the proof has the choices that you made"
 
@@ -184,6 +185,9 @@ class RefereedGame(Verification):
         replay = Replay.resume(self.history.commit, self.history.seats, self.server_seed, [place.seed])
         return [(card["to"], card["position"], card["face"]) for card in replay.turned]
 
+    def holds_cards(self, seat: str) -> bool:
+        return has_a_hand(self.history.commit["bets"], seat)
+
     def play(self) -> Play:
         game = self.replay.view()
         seats = sorted(names_of(self.history.seats), key=lambda seat: seat not in self.own_seats)
@@ -222,17 +226,45 @@ class RefereedGame(Verification):
         )
         return turned <= seen
 
-    def _explain_other_choice(self, choice: str, decision: Decide) -> Violation:
-        step = decision["step"]
-        turn = checks.check_game(History(self._entries[:step], self._keys), self.server_seed).turn
-        assert turn is not None
-        choices = listed(turn["choices"])
+    def _explain_other_choice(self, choice: str, decision: Decide, made: list[Decide]) -> Violation:
+        step, turn = decision["step"], self._turn_at(decision)
         if fold_choice(choice) not in map(fold_choice, turn["choices"]):
             return Slip(
-                f"{named(choice)} was not a choice at step {step}; give one at a time, from {choices}"
+                f"{named(choice)} was not a choice at step {step}; they were {listed(turn['choices'])}"
             )
-        return Violation(f"you chose {named(choice)}, but step {step} says {named(decision['choice'])}")
+        finding = f"you chose {named(choice)}, but step {step} says {named(decision['choice'])}"
+        # A hand may end by itself, so players add and leave out the choice that only ends one.
+        ours, theirs = (
+            [each for each in map(fold_choice, choices) if each != fold_choice(turn["default"])]
+            for choices in (self.evidence["decisions"], [each["choice"] for each in made])
+        )
+        if ours == theirs:
+            return Slip(
+                f"{finding}; give {named(turn['default'])} just where the game asked and you chose it"
+            )
+        return Violation(finding)
+
+    def _explain_extra_choice(self, choice: str, made: list[Decide]) -> Violation:
+        finding = f"you chose {named(choice)}, and the game closed without that choice"
+        if made:
+            turn = self._turn_at(made[-1])
+            if fold_choice(choice) in [fold_choice(c) for c in turn["choices"] if c != turn["default"]]:
+                return Violation(finding)
+        return Slip(f"{finding}; if it ended by itself, as a hand does at 21, leave that choice out")
+
+    def _turn_at(self, decision: Decide) -> Turn:
+        before = History(self._entries[: decision["step"]], self._keys)
+        turn = checks.check_game(before, self.server_seed).turn
+        assert turn is not None
+        return turn
+
+
+def has_a_hand(bets: Iterable[Bet], seat: str) -> bool:
+    """A seat that only bets on other hands has none, though in baccarat one may be named `player` too."""
+    return any(bet["seat"] == seat and bet["on"] == "main" for bet in bets)
 
 
 def _describe_change(change: ChangedRule) -> str:
-    return f"{change['rule']} is {rule_value(change['value'])}, not {rule_value(change['default'])}"
+    name = rule_name(change["rule"])
+    verb = "" if name.endswith("pays") else " is"
+    return f"{name}{verb} {rule_value(change['value'])}, not {rule_value(change['default'])}"

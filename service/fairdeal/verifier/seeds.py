@@ -1,7 +1,8 @@
 """Finding a player's seeds in a deal. Each seed names a round of theirs, and their seat in it."""
 
+import re
 import unicodedata
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from fairdeal.errors import Violation
@@ -14,6 +15,10 @@ from .words import named
 # Shorter seeds than these resemble each other by chance.
 _SHORTEST_MISTYPED = 5
 _SHORTEST_CUT = 16
+# An operator that cuts a seed down can guess it, so only a long word counts as the seed among others.
+_WORD = re.compile(r"""[^ \t\r\n,;="']{8,}""")
+_MAX_WORDS = 4
+_LOOKALIKES = str.maketrans("oil", "011")
 _QUOTES = "\"'\u2018\u2019\u201c\u201d"
 
 
@@ -27,8 +32,14 @@ class SeedFinder:
     """`server_secrets` are the server seed and its hash, which players mistake for their own seed."""
 
     def __init__(
-        self, rounds: Sequence[PlayedRound], seat: str | None, server_secrets: Collection[object]
+        self,
+        rounds: Sequence[PlayedRound],
+        seat: str | None,
+        server_secrets: Collection[object],
+        *,
+        may_open_rounds: bool,
     ) -> None:
+        self._may_open_rounds = may_open_rounds
         self.found: list[SeedPlace] = []
         self._rounds, self._seat, self._server_secrets = rounds, seat, server_secrets
         self._places = {s["seed_hash"]: (played, s["seat"]) for played in rounds for s in played.seats}
@@ -65,10 +76,16 @@ class SeedFinder:
             return Slip("that is the hash of a seed; give the seed itself")
         if digits in self._server_secrets:
             return Slip("that is the server's seed or its hash; give the seed that you sent")
+        looks_alike = _lookalike_of(digits)
         for used in (used for played in self._rounds for used in played.seeds or ()):
-            if _is_near_miss(digits, used.lower()):
+            if _is_near_miss(digits, used.lower()) or looks_alike(used.lower()):
                 return Slip(f"your seed {named(seed)} is nearly the one used, {named(used)}. {advice}")
-        return Violation(f"your seed {named(seed)} has no place in this deal")
+        finding = f"your seed {named(seed)} has no place in this deal"
+        if all(played.seeds is None for played in self._rounds):
+            return Slip(f"{finding}, which lists only hashes of seeds; check each character of it")
+        if self._may_open_rounds and None not in self._places:
+            return Slip(f"{finding} so far; if it is for a later round, get a newer proof")
+        return Violation(finding)
 
 
 def _respellings(seed: str) -> Iterator[tuple[str, str]]:
@@ -79,6 +96,28 @@ def _respellings(seed: str) -> Iterator[tuple[str, str]]:
     yield "in lower case", seed.strip().lower()
     yield "without its quotes", seed.strip().strip(_QUOTES)
     yield "without its spaces", "".join(seed.split())
+    yield "as a key", f"ed25519:{seed.strip().lower()}"
+    for word in _WORD.findall(seed)[:_MAX_WORDS]:
+        yield "without the words round it", word
+
+
+def _lookalike_of(typed: str) -> Callable[[str], bool]:
+    """A test of whether `typed` is a seed as a screen shortens it, or as a keyboard or an eye changes it."""
+    head, ellipsis, tail = typed.replace("...", "…").partition("…")
+    is_shortened = ellipsis and len(head + tail) >= _SHORTEST_MISTYPED
+    ours = _outline(typed).lstrip("0")
+
+    def looks_alike(used: str) -> bool:
+        if is_shortened and used.startswith(head) and used.endswith(tail):
+            return True
+        theirs = _outline(used)
+        return 2 * len(theirs) >= len(used) and ours == theirs.lstrip("0")
+
+    return looks_alike
+
+
+def _outline(text: str) -> str:
+    return re.sub("[^a-z0-9]", "", text).translate(_LOOKALIKES)
 
 
 def _is_near_miss(typed: str, used: str) -> bool:

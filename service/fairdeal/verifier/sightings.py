@@ -44,7 +44,10 @@ class SightingChecker:
         faces: Mapping[int, str],
         deck: Collection[str],
         own: Sequence[SeedPlace],
+        *,
+        is_pending: bool,
     ) -> None:
+        self._is_pending = is_pending
         self._rounds = {played.step: played for played in rounds}
         self._numbers = {played.step: number for number, played in enumerate(rounds, 1)}
         self._piles, self._faces, self._deck = piles, faces, set(deck)
@@ -95,6 +98,10 @@ class SightingChecker:
         """The slips that would explain a mismatch, likeliest first."""
         arrived = self._faces_at(played.arrivals.get(seen.pile, []))
         first = arrived[: len(seen.faces)]
+        beyond = seen.faces[len(arrived) :]
+        goes_on = beyond and _match([seen.faces[: len(arrived)]], arrived, secrets_match=True)
+        if goes_on and arrived and not any(beyond):
+            yield f"{where} got only {_spelled(arrived)}; leave out the ? for a card that was not turned up"
         reached = dict.fromkeys(pile for each in self._rounds.values() for pile in each.arrivals)
         if self._piles and seen.pile not in reached:
             yield f"no card reached {named(seen.pile)}; the piles are {listed(map(named, reached))}"
@@ -118,6 +125,8 @@ class SightingChecker:
             )
         yield from self._other_rounds(seen, played)
         yield from self._other_piles(seen, played, where)
+        if goes_on and self._is_pending:
+            yield f"this proof stops before {where} got all those cards; get a newer proof"
 
     def _other_rounds(self, seen: _Seen, played: PlayedRound) -> Iterator[str]:
         # One card is likely to match some round of a shoe by chance, so it counts only if no round was found.
@@ -156,6 +165,15 @@ class SightingChecker:
                         f"the last of those cards reached {named(pile)}, not {where}; "
                         f"give them on their own, after {named(f'{pile}=')}"
                     )
+        if any(own) and len(own) < len(seen.faces) and _are_among(own, seen.faces):
+            hands = (
+                self._first(played, pile, len(seen.faces)) for pile in dict.fromkeys([seen.pile, *others])
+            )
+            if _are_first_cards(seen.faces, hands):
+                yield (
+                    f"only {_spelled(own)} reached {where}; "
+                    "give each other pile's cards on their own, after its name and ="
+                )
 
     def _first(self, played: PlayedRound, pile: str, count: int) -> Faces:
         return self._faces_at(played.arrivals.get(pile, [])[:count])
@@ -191,6 +209,17 @@ def _are_among(seen: Faces, dealt: Faces, *, secrets_match: bool = False) -> boo
         return False
     unmatched = Counter(filter(None, seen)) - Counter(filter(None, dealt))
     return unmatched.total() <= (dealt.count(None) if secrets_match else 0)
+
+
+def _are_first_cards(seen: Faces, hands: Iterable[Faces]) -> bool:
+    """Whether these are the first cards of several hands, mixed together."""
+    left = Counter(seen)
+    for hand in hands:
+        for face in hand:
+            if not left[face]:
+                break
+            left[face] -= 1
+    return not any(count for face, count in left.items() if face)
 
 
 def _count_face_up(faces: Faces) -> int:

@@ -203,6 +203,9 @@ class Summariser:
 def _client_seeds(entries: list[AnyEntry], verdict: Verdict) -> Iterator[str]:
     """The seeds of the player's seats, or of every seat if theirs is not known."""
     own = verdict["mine"]["seats"]
+    # The operator may have seen a seed that it did not use.
+    if verdict["unused_seed"]:
+        yield verdict["unused_seed"]["seed"]
     for entry, step in zip(entries, verdict["steps"], strict=True):
         if entry["type"] == "shuffle":
             seats = verdict["rounds"][step["round"] - 1]["seats"]

@@ -1,4 +1,4 @@
-"""The cards that a player saw, as they type them.
+"""The cards that a player saw and the choices that they made, as they type them.
 
 As Kd                        in their own pile, in this order
 board=10h, Two of Clubs      in another pile
@@ -28,6 +28,8 @@ from .words import counted, named
 
 _ROUND_FIRST = re.compile(r"\s*round\s*([0-9]{1,4})\s*[:=](.*)", re.I | re.S)
 _ROUND_AFTER_PILE = re.compile(r"(.*)([@#])\s*([0-9]{1,4})", re.S)
+_CHOICE = re.compile(r"cash[ _-]*out|hold[ :]*[01]{5}\b|[^\s,;]+", re.I)
+_NOT_CHOICES = ("and", "then", "down")
 _CLOSING = {"(": ")", "[": "]"}
 
 
@@ -46,6 +48,12 @@ def read_sightings(items: Iterable[str], proof: AnyProof, evidence: Evidence) ->
     for item in items:
         reader.add(item)
     return reader.sightings
+
+
+def read_choices(items: Iterable[str]) -> list[str]:
+    """Each choice in items such as `split, double down and stand`, as it was typed."""
+    words = (word for item in items for word in _CHOICE.findall(item))
+    return [word for word in words if word.lower() not in _NOT_CHOICES]
 
 
 class _Reader:
@@ -85,13 +93,22 @@ class _Reader:
         step = None
         if numbered := _ROUND_FIRST.fullmatch(item):
             step, item = self._step_of(int(numbered[1])), numbered[2]
+        if "=" not in item and self._known_pile(item.partition(":")[0].strip()):
+            item = item.replace(":", "=", 1)
         place, cards = item.split("=", 1) if "=" in item else ("", item)
         pile = place.strip()
         with_round = _ROUND_AFTER_PILE.fullmatch(pile)
         if with_round and pile not in self._piles:
             pile, sign, number = with_round[1].strip(), with_round[2], int(with_round[3])
             step = number if sign == "@" else self._step_of(number)
-        return pile or self._own_pile(step), step, cards
+        return self._known_pile(pile) or pile or self._own_pile(step), step, cards
+
+    def _known_pile(self, typed: str) -> str | None:
+        """The pile of this name, whatever capitals a phone's keyboard gave it."""
+        if typed in self._piles:
+            return typed
+        alike = [pile for pile in self._piles if pile.lower() == typed.lower()]
+        return alike[0] if len(alike) == 1 else None
 
     def _step_of(self, number: int) -> int:
         if not 1 <= number <= len(self._rounds):

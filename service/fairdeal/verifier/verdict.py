@@ -107,6 +107,7 @@ class UnusedSeed(TypedDict):
     """The cards that a lone player's seed would have given, had the deal been shuffled with it."""
 
     seat: str
+    seed: str
     dealt: list[PileCards]
 
 

@@ -11,7 +11,7 @@ from functools import cached_property
 from fairdeal.encoding import canonical, quoted
 from fairdeal.errors import FairdealError, Violation, about
 from fairdeal.protocol.chain import Chain
-from fairdeal.protocol.entries import Status
+from fairdeal.protocol.entries import ENDED, Status
 from fairdeal.protocol.proof import AnyProof, Evidence, LogEvidence
 from fairdeal.protocol.receipt import AnyEntry, AnyReceipt, check_receipt
 from fairdeal.protocol.v1.history import PlayedRound, Summary
@@ -24,6 +24,7 @@ from .seeds import SeedFinder, SeedPlace
 from .sightings import SightingChecker
 from .slips import Slip, check_each
 from .verdict import Note, StepReport
+from .words import named
 
 
 class Skipped(FairdealError):
@@ -81,6 +82,10 @@ class Verification(ABC):
     def would_have_dealt(self, place: SeedPlace) -> list[tuple[str, int, str]]:
         """The pile, position and face of the first cards, had a lone seat's round been shuffled."""
 
+    def holds_cards(self, seat: str) -> bool:
+        """Whether the pile with a seat's name is that seat's hand."""
+        return True
+
     @cached_property
     def own_seats(self) -> list[str]:
         """The seats that have the player's seeds, or else the one that they named."""
@@ -92,6 +97,10 @@ class Verification(ABC):
     def own_steps(self) -> set[int]:
         """The steps that opened the rounds with a seed of the player's."""
         return {place.round.step for place in self.seed_places}
+
+    @property
+    def is_pending(self) -> bool:
+        return self.status not in ENDED
 
     @property
     def saved_steps(self) -> set[int]:
@@ -112,7 +121,7 @@ class Verification(ABC):
         for number, key in enumerate(keys):
             if key not in self.trusted_keys:
                 check_each(check_pinned, self.evidence["keys"])
-                finding = f"receipt {number} is signed by {quoted(key)}, which you did not pin"
+                finding = f"step {number} is signed by {named(key)}, which you did not pin"
                 if self._is_in_a_trusted_log():
                     advice = "your key's log has this deal, so pin the operator's earlier key too"
                     raise Slip(f"{finding}; {advice}")
@@ -147,7 +156,12 @@ class Verification(ABC):
         seeds = self.evidence.get("seeds")
         if not seeds:
             raise Skipped("you gave no seed")
-        finder = SeedFinder(self.rounds, self.evidence.get("seat"), [self.server_seed, self.server_seed_hash])
+        finder = SeedFinder(
+            self.rounds,
+            self.evidence.get("seat"),
+            [self.server_seed, self.server_seed_hash],
+            may_open_rounds=self.is_pending and self.entries[0]["v"] == 1,
+        )
         check_each(finder.check, seeds)
         self.seed_places = finder.found
         if all(place.round.seeds is None for place in self.seed_places):
@@ -158,7 +172,9 @@ class Verification(ABC):
         saw = self.evidence.get("saw")
         if not saw:
             raise Skipped("you gave no cards")
-        checker = SightingChecker(self.rounds, self.piles, self.faces, self.deck_faces, self.seed_places)
+        checker = SightingChecker(
+            self.rounds, self.piles, self.faces, self.deck_faces, self.seed_places, is_pending=self.is_pending
+        )
         check_each(checker.check, saw)
         return "the cards that you saw are the cards that were dealt"
 

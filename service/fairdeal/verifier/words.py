@@ -51,9 +51,16 @@ def spans(ranges: list[range]) -> str:
     return ", ".join(shown) + (f" and {more:,} more" if more else "")
 
 
+def rule_name(rule: str) -> str:
+    """`full house pays` for `pays.full_house`."""
+    return " ".join(reversed(rule.split("."))).replace("_", " ")
+
+
 def rule_value(value: object) -> str:
-    """`true`, `8` or `6:5`."""
-    return str(value).lower() if isinstance(value, bool) else str(value)
+    """`on`, `8` or `6:5`."""
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return str(value)
 
 
 def readable_time(time: str) -> str:

@@ -13,6 +13,7 @@ import { GAME_PROOF_FORMAT } from "./proof.js";
 import { replay } from "./replay.js";
 import { hideCards } from "./shuffle.js";
 import { GameDeal } from "./v2/deal.js";
+import { named } from "./verdict/phrases.js";
 import { counted, quote } from "./words.js";
 
 const LARGEST_ENTRY = 65535;
@@ -50,13 +51,13 @@ export async function checkKey(inquiry) {
   }
   for (const key of evidence.keys) {
     if ((await parseKey(key)) === null) {
-      throw new Slip(`${quote(key)} is not a whole key. Copy it again: it has the form name+id+base64.`);
+      throw new Slip(`${named(key)} is not a whole key; copy it again, in the form name+id+base64.`);
     }
   }
-  const finding = `Step ${steps.indexOf(stranger)} is signed by ${quote(stranger.key)}, which you did not pin.`;
+  const finding = `Step ${steps.indexOf(stranger)} is signed by ${named(stranger.key)}, which you did not pin`;
   if (await isInATrustedLog(inquiry))
-    throw new Slip(`${finding} Your key's log has this deal, so pin the operator's earlier key too.`);
-  throw new Failure(finding);
+    throw new Slip(`${finding}; your key's log has this deal, so pin the operator's earlier key too.`);
+  throw new Failure(`${finding}.`);
 }
 
 async function isInATrustedLog(inquiry) {

@@ -62,9 +62,31 @@ export function joinStated(...pieces) {
     const earlier = joined.get(name);
     // Each piece's receipts stay apart, so that `stepsSavedLate` can still tell how they came.
     if (name === "receipts") joined.set(name, [...(earlier ?? []), [value]]);
-    else joined.set(name, Array.isArray(earlier) && Array.isArray(value) ? earlier.concat(value) : value);
+    else if (!Array.isArray(earlier) || !Array.isArray(value)) joined.set(name, value);
+    else if (name === "decisions" && value.every((each) => typeof each === "string")) {
+      joined.set(name, joinChoices(earlier, value));
+    } else joined.set(name, earlier.concat(value));
   }
   return Object.fromEntries(joined);
+}
+
+/** A choice with its spelling evened out, so that `Cash out` equals `cash_out`. @param {string} choice */
+export function foldChoice(choice) {
+  return choice
+    .trim()
+    .toLowerCase()
+    .replace(/[ _:-]/g, "");
+}
+
+/**
+ * Choices that start again from the first are the same choices. Any others follow on.
+ * @param {string[]} earlier
+ * @param {string[]} later
+ */
+function joinChoices(earlier, later) {
+  const [shorter, longer] = later.length > earlier.length ? [earlier, later] : [later, earlier];
+  const restates = shorter.every((choice, index) => foldChoice(choice) === foldChoice(longer[index]));
+  return restates ? longer : earlier.concat(later);
 }
 
 /**

@@ -251,7 +251,7 @@ export interface Verdict {
   game: Game | null;
   play: Play | null;
   /** The cards that a lone player's seed would have given, in a deal that was voided unshuffled. */
-  unused_seed: { seat: string; dealt: PileCards[] } | null;
+  unused_seed: { seat: string; seed: string; dealt: PileCards[] } | null;
 }
 
 /** A file's text, or its bytes. */

@@ -8,7 +8,7 @@ import { named, runs, spans, withCommas } from "./verdict/phrases.js";
 import { counted, listed } from "./words.js";
 
 /** @import { HistorySummary, Verdict } from "./fairdeal.js" */
-/** @import { Entry, Inquiry } from "./inquiry.js" */
+/** @import { Entry, Inquiry, PlayedRound } from "./inquiry.js" */
 /**
  * A table's deals are numbered within one account of one log.
  * @typedef {{origin: string, account: string, table: string, deals: Map<number, Set<string>>}} Table
@@ -53,13 +53,8 @@ export class Summariser {
     const origin = originOf(steps[0].key);
     this.#compareHistory(origin, verdict.deal, steps.map(({ hash }) => toHex(hash)).join(""));
     this.#compareTerms(origin, deal.terms);
-    const own = verdict.mine.seats;
-    for (const { seats, seeds } of deal.rounds) {
-      // These are the seeds of the player's seats, or of every seat if theirs is not known.
-      for (const seed of seeds?.filter((_, index) => own.length === 0 || own.includes(seats[index].seat)) ??
-        []) {
-        valueFor(this.#dealsByClientSeed, seed, new Set()).add(verdict.deal);
-      }
+    for (const seed of clientSeeds(deal.rounds, verdict)) {
+      valueFor(this.#dealsByClientSeed, seed, new Set()).add(verdict.deal);
     }
   }
 
@@ -134,7 +129,7 @@ export class Summariser {
   #headline(hasReusedSeed) {
     const { failed, unreadable } = this.#outcomes;
     const { slip: slips, personal: forYou, consistent } = this.#headlines;
-    const counts = Object.entries(this.#outcomes)
+    const counts = Object.entries({ ...this.#outcomes, failed: failed - slips, "with a slip": slips })
       .filter(([, count]) => count > 0)
       .map(([outcome, count]) => `${withCommas(count)} ${outcome}`);
     const title = `${counted(this.#total, "proof")}: ${counts.join(", ")}`;
@@ -175,6 +170,21 @@ export class Summariser {
       return `None failed. Verified for you: ${withCommas(forYou)} of ${withCommas(this.#total)}.`;
     if (this.#personal > 0) return "None failed, but none is verified for you without a caution.";
     return "None is verified for you: without your evidence, a proof is only consistent.";
+  }
+}
+
+/**
+ * The seeds of the player's seats, or of every seat if theirs is not known.
+ * @param {PlayedRound[]} rounds
+ * @param {Verdict} verdict
+ */
+function* clientSeeds(rounds, { mine, unused_seed: unused }) {
+  // The operator may have seen a seed that it did not use.
+  if (unused) yield unused.seed;
+  for (const { seats, seeds } of rounds) {
+    yield* (seeds ?? []).filter(
+      (_, index) => mine.seats.length === 0 || mine.seats.includes(seats[index].seat),
+    );
   }
 }
 

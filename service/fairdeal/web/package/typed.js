@@ -1,4 +1,4 @@
-// The cards that a player saw, as they type them.
+// The cards that a player saw and the choices that they made, as they type them.
 //
 //     As Kd                        in their own pile, in this order
 //     board=10h, Two of Clubs      in another pile
@@ -20,6 +20,8 @@ import { counted } from "./words.js";
 
 const ROUND_FIRST = /^\s*round\s*([0-9]{1,4})\s*[:=](.*)$/is;
 const ROUND_AFTER_PILE = /^(.*)([@#])\s*([0-9]{1,4})$/s;
+const CHOICE = /cash[ _-]*out|hold[ :]*[01]{5}\b|[^\s,;]+/gi;
+const NOT_CHOICES = ["and", "then", "down"];
 const BRACKETS = ["(", ")", "[", "]"];
 const CLOSING = new Map([
   ["(", ")"],
@@ -39,6 +41,11 @@ export async function readSightings(items, proof, { seat = null, seeds = [] }) {
   return reader.sightings;
 }
 
+/** Each choice in text such as `split, double down and stand`, as it was typed. @param {string} text */
+export function readChoices(text) {
+  return (text.match(CHOICE) ?? []).filter((word) => !NOT_CHOICES.includes(word.toLowerCase()));
+}
+
 class SightingReader {
   /** @type {Typed[]} */
   sightings = [];
@@ -56,6 +63,7 @@ class SightingReader {
     this.deck = cards;
     this.facesRepeat = copies !== 1 || new Set(cards).size < cards.length;
     this.rounds = roundsOf(entries);
+    this.piles = new Set(this.rounds.flatMap(({ arrivals }) => [...arrivals.keys()]));
     this.namedSeat = seat;
     this.seedHashes = seedHashes;
   }
@@ -80,15 +88,27 @@ class SightingReader {
   #split(item) {
     const [, number, rest = item] = ROUND_FIRST.exec(item) ?? [];
     let step = number === undefined ? null : this.#stepOf(Number(number));
-    const equals = rest.indexOf("=");
+    const usesColon = !rest.includes("=") && this.#knownPile(rest.split(":", 1)[0].trim()) !== null;
+    const equals = rest.indexOf(usesColon ? ":" : "=");
     let pile = rest.slice(0, Math.max(equals, 0)).trim();
     const withRound = ROUND_AFTER_PILE.exec(pile);
-    if (withRound && !this.rounds.some(({ arrivals }) => arrivals.has(pile))) {
+    if (withRound && !this.piles.has(pile)) {
       const [, name, sign, digits] = withRound;
       pile = name.trim();
       step = sign === "@" ? Number(digits) : this.#stepOf(Number(digits));
     }
-    return { pile: pile || this.#ownPile(step), step, cards: rest.slice(equals + 1) };
+    return {
+      pile: this.#knownPile(pile) || pile || this.#ownPile(step),
+      step,
+      cards: rest.slice(equals + 1),
+    };
+  }
+
+  /** The pile of this name, whatever capitals a phone's keyboard gave it. @param {string} typed */
+  #knownPile(typed) {
+    if (this.piles.has(typed)) return typed;
+    const alike = [...this.piles].filter((pile) => pile.toLowerCase() === typed.toLowerCase());
+    return alike.length === 1 ? alike[0] : null;
   }
 
   /** @param {number} number */

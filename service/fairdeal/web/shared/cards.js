@@ -33,19 +33,3 @@ export function cardView(face) {
     glyph("suit", pips ? SUIT_OUTLINES[pips.suit] : STAR_OUTLINE),
   );
 }
-
-function pileView([title, cards], moved) {
-  const captioned = ({ position, face }) =>
-    el("li", cardView(face), el("small", `#${position}`, moved.has(position) && el("mark", "moved")));
-  return el("div.pile", el("h3", title), el("ol.cards", cards.map(captioned)));
-}
-
-/** Each pile is [its title, its cards]. */
-export function pilesView(piles, summary) {
-  if (piles.length === 0) return el("p", "No card lies in any pile.");
-  const moved = new Set(summary.moved);
-  return el(
-    "div.piles",
-    piles.map((pile) => pileView(pile, moved)),
-  );
-}

@@ -1,5 +1,6 @@
 // A deal as its verdict tells it: the cards on the table, and each step. The verifier and the console share it.
 
+import { holdsCards } from "../package/verdict/play.js";
 import { counted } from "../package/words.js";
 import { cardView } from "./cards.js";
 import { el, fold, foreignText } from "./dom.js";
@@ -19,11 +20,13 @@ const SHOWN_AT_FIRST = 40;
 export function cardsView(verdict, { label = () => null } = {}) {
   if (verdict.verdict === "failed") return null;
   /** @type {Label} */
-  const heading = (pile) => [
-    foreignText(pile),
-    verdict.mine.seats.includes(pile) && el("mark", "you"),
-    label(pile),
+  const seatHeading = (seat) => [
+    foreignText(seat),
+    verdict.mine.seats.includes(seat) && el("mark", "you"),
+    label(seat),
   ];
+  /** @type {Label} */
+  const heading = (pile) => (holdsCards(verdict.game, pile) ? seatHeading(pile) : foreignText(pile));
   if (verdict.unused_seed !== null && verdict.unused_seed.dealt.length > 0)
     return el(
       "section.felt.unplayed",
@@ -31,7 +34,8 @@ export function cardsView(verdict, { label = () => null } = {}) {
       pilesView(verdict.unused_seed.dealt, heading, ({ face }) => cardView(face)),
       el("p.hint", "None of these was dealt. They follow from your seed and the server seed."),
     );
-  if (verdict.game !== null && verdict.play !== null) return gameView(verdict.game, verdict.play, heading);
+  if (verdict.game !== null && verdict.play !== null)
+    return gameView(verdict.game, verdict.play, heading, seatHeading);
   if (verdict.rounds.length > 1) return roundsView(verdict, heading);
   return el(
     "section.felt",

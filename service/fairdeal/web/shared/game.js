@@ -1,5 +1,6 @@
 // A refereed game: what is owed, the hands as a table shows them, each decision, and the rules.
 
+import { ruleName, ruleValue } from "../package/verdict/phrases.js";
 import { cardView } from "./cards.js";
 import { el, factList, fold, foreignText } from "./dom.js";
 
@@ -34,8 +35,9 @@ export function storyOf({ play, mine }) {
  * @param {Game} game
  * @param {Play} play
  * @param {Label} heading
+ * @param {Label} seatHeading
  */
-export function gameView(game, play, heading) {
+export function gameView(game, play, heading, seatHeading) {
   return el(
     "section.felt.game",
     el("h2", titleOfGame(game.name), " ", game.unit !== null && el("small", "in ", foreignText(game.unit))),
@@ -45,7 +47,7 @@ export function gameView(game, play, heading) {
           game.hands.map((hand) => handView(hand, heading)),
         )
       : el("p.hint", "No card was dealt."),
-    el("div.slip", moneyView(game, heading), decisionsView(play), rulesView(game, play)),
+    el("div.slip", moneyView(game, seatHeading), decisionsView(play), rulesView(game, play)),
   );
 }
 
@@ -113,12 +115,6 @@ function decisionsView({ decisions }) {
     decisions.length > 0 && el("div", el("h3", "Decisions"), el("ol.decisions", decisions.map(decisionView)))
   );
 }
-
-/** @param {unknown} value */
-const ruleValue = (value) => (typeof value === "boolean" ? (value ? "yes" : "no") : `${value}`);
-
-/** `pays.full_house` reads "full house pays". @param {string} rule */
-const ruleName = (rule) => spaced(rule.split(".").reverse().join(" "));
 
 /**
  * The changed rules in plain sight, and all of them on request.

@@ -1,6 +1,6 @@
 // How a verdict's checks and a deal's steps are named and laid out.
 
-import { counted, visible } from "../package/words.js";
+import { visible } from "../package/words.js";
 import { badge, el, fold } from "./dom.js";
 
 export const HEADLINES = {
@@ -47,7 +47,6 @@ const SYMBOLS = {
   caution: "alert",
   bad: "cross",
 };
-const FIRST_STEPS = 40;
 
 export const readableTime = (time) => `${time.slice(0, 10)} ${time.slice(11, 19)}`;
 
@@ -68,24 +67,4 @@ export function checkView({ name, result, title = CHECK_TITLES[name] }, ...body)
 export function receiptFold({ entry, key, signature }) {
   const lines = () => JSON.stringify({ entry, key, signature }, null, 2).split("\n");
   return fold("Receipt", () => el("pre", lines().map(visible).join("\n")));
-}
-
-/** `tell` gives an entry's {telling}, and may add a {byline} to follow its time. */
-export function stepsView(receipts, { verdict, rounds }, tell) {
-  function stepView(receipt) {
-    const { type, step, time } = receipt.entry;
-    const { telling, byline } = tell(receipt.entry);
-    const isAbandoned = rounds.some((round) => round.step === step && round.abandoned);
-    const when = el("small", `${readableTime(time)} UTC`, byline);
-    const heading = el("h3", STEP_TITLES[type], " ", isAbandoned && [el("mark", "abandoned"), " "], when);
-    return el("li", el("span.step", step), el("div", heading, el("p", telling), receiptFold(receipt)));
-  }
-  const list = (some) => el("ol.timeline", some.map(stepView));
-  const rest = receipts.slice(FIRST_STEPS);
-  return el(
-    "section.panel",
-    el("h2", "What happened ", verdict === "failed" && el("small", "as this proof tells it; not verified")),
-    list(receipts.slice(0, FIRST_STEPS)),
-    rest.length > 0 && fold(counted(rest.length, "more step"), () => list(rest)),
-  );
 }

@@ -5,11 +5,14 @@ import { banner, byId, el } from "../shared/dom.js";
 import { storyOf } from "../shared/game.js";
 import { noteList, symbolOf } from "../shared/report.js";
 
+// No further evidence can make these deals personal.
+const BEYOND_EVIDENCE = ["timed_out", "seed_unused"];
+
 function missingList(missing) {
   const toForm = el("button.quiet", { click: () => byId("my-seeds").focus() }, "Add my evidence");
   return el(
     "div.missing",
-    el("h3", "To tie this deal to you, it still needs"),
+    el("h3", "To be verified for you, it still needs"),
     el(
       "ul",
       missing.map((item) => el("li", item)),
@@ -33,6 +36,6 @@ export function verdictBanner(verdict, ...more) {
     more,
     noteList("ul.cautions", cautions),
     noteList("ul.remarks", notes),
-    missing.length > 0 && missingList(missing),
+    missing.length > 0 && !BEYOND_EVIDENCE.includes(headline.code) && missingList(missing),
   );
 }

@@ -1,9 +1,10 @@
 // The player's evidence: what was typed, together with the files that were brought.
 
 import { Unreadable } from "../package/errors.js";
+import { joinStated, statedIn } from "../package/evidence-forms.js";
 import { readEvidence } from "../package/evidence.js";
 import { readJson } from "../package/json.js";
-import { readSightings } from "../package/typed.js";
+import { readChoices, readSightings } from "../package/typed.js";
 import { counted, listed, quote } from "../package/words.js";
 import { byId, el, foreignText, onSubmit } from "../shared/dom.js";
 import { linesOf } from "./typed.js";
@@ -43,10 +44,6 @@ function keysOf(files) {
 
 const typedPolicy = () => byId("my-policy").value.trim() || undefined;
 
-const typedChoices = () => byId("my-choices").value.replace(/cash[ -]out/gi, "cash_out").match(/[^\s,;]+/g);
-
-const hasChoices = ({ evidence }) => evidence.decisions.length > 0;
-
 const isOfDeal = (receipts, deal) => receipts.some(({ entry }) => entry.deal === deal);
 
 const holdsOnlyKeys = ({ receipts, seeds, seat, saw, decisions }) =>
@@ -85,15 +82,16 @@ export class EvidenceForm {
 
   /**
    * Drops the last deal's evidence when another deal is opened, and says whether there was any. Keys stay, and so
-   * does evidence whose receipt is of the new deal.
+   * does evidence whose receipt is of the new deal, or that was given for a history which is still open.
    */
-  turnTo(deal) {
+  turnTo(deal, { withinHistory = false } = {}) {
     const last = this.#deal;
     this.#deal = deal;
-    if (last === undefined || last === deal) return false;
+    if (last === undefined || (last === deal && deal !== null)) return false;
     const fields = deal !== null && byId("my-receipt").value.includes(deal) ? [] : DEAL_FIELDS.map(byId);
     const files = this.#files.filter(
-      ({ evidence }) => holdsOnlyKeys(evidence) || isOfDeal(evidence.receipts, deal),
+      ({ evidence, isForEveryHand }) =>
+        (withinHistory && isForEveryHand) || holdsOnlyKeys(evidence) || isOfDeal(evidence.receipts, deal),
     );
     const wasAny = files.length < this.#files.length || fields.some(({ value }) => value !== "");
     this.#keep(files);
@@ -108,8 +106,9 @@ export class EvidenceForm {
     byId("evidence-title").textContent = "Who signed these?";
     byId("evidence-hint").textContent =
       "Each hand is checked against its own evidence, if the file has it. Open a hand to add more.";
-    const keyFiles = this.#files.filter(({ evidence }) => holdsOnlyKeys(evidence));
-    return { evidence: { keys: keysOf(keyFiles) }, policy: typedPolicy() };
+    for (const file of this.#files) file.isForEveryHand = true;
+    const evidence = joinStated(...this.#files.map(({ given }) => statedIn(given)));
+    return { evidence: { ...evidence, keys: keysOf(this.#files) }, policy: typedPolicy() };
   }
 
   /** {evidence, policy} for the deal in `proof`. Throws Unreadable if what was typed makes no sense. */
@@ -135,8 +134,9 @@ export class EvidenceForm {
       ],
       seeds: [...brought("seeds"), ...linesOf(byId("my-seeds").value)],
       seat: (seats.includes(typedSeat) ? typedSeat : typedSeat.trim()) || (brought("seat").at(-1) ?? null),
-      // Choices have an order, so two lists of them cannot be joined.
-      decisions: typedChoices() ?? this.#files.findLast(hasChoices)?.evidence.decisions ?? [],
+      decisions: joinStated(...this.#files.map(({ evidence }) => ({ decisions: evidence.decisions })), {
+        decisions: readChoices(byId("my-choices").value),
+      }).decisions,
     };
     const typedCards = linesOf(byId("my-cards").value).filter((line) => line.trim() !== "");
     const saw = [...brought("saw"), ...(await readSightings(typedCards, proof, evidence))];

@@ -60,12 +60,16 @@ export function summaryBanner({ headline, contradictions, cautions }) {
 
 /** @param {HistorySummary} summary */
 export function tablesView({ tables }) {
-  const rows = tables.map(({ table, text }) => [foreignText(table), text]);
+  const rows = tables.map(({ table, text, missing, repeated }) => [
+    foreignText(table),
+    missing.length + repeated.length > 0 ? el("strong", text) : text,
+  ]);
   return tables.length > 0 && panel("The tables", factList(rows));
 }
 
-/** The player's own cards, or else the first that are face up. @param {Verdict} verdict */
-function sampleOf({ rounds, mine }) {
+/** The player's own cards or those of an unused seed, or else the first that are face up. @param {Verdict} verdict */
+function sampleOf({ rounds, mine, unused_seed: unused }) {
+  if (unused !== null) return unused.dealt.flatMap(({ cards }) => cards).slice(0, MOST_CARDS_IN_A_ROW);
   const cards = rounds.flatMap(({ dealt }) => dealt).flatMap((portion) => portion.cards);
   const own = cards.filter(({ position }) => mine.positions.includes(position));
   return (own.length > 0 ? own : cards.filter(({ face }) => face !== null)).slice(0, MOST_CARDS_IN_A_ROW);
@@ -80,6 +84,7 @@ function factsOf(result) {
       .filter(Boolean)
       .join(" · "),
     ...storyOf(result),
+    ...(result.unused_seed?.dealt.length ? ["Your seed would have dealt these cards."] : []),
     ...result.checks.filter((check) => check.result === "fail").map(({ detail }) => detail),
   ];
 }

@@ -158,14 +158,14 @@ function sourceOf(documents) {
 function openHand(hands, number) {
   attempt(async () => {
     const { proof, player } = hands.items[number - 1];
-    evidenceForm.turnTo(proof.receipts[0].entry.deal);
+    evidenceForm.turnTo(proof.receipts[0].entry.deal, { withinHistory: true });
     if (player) evidenceForm.add(`Hand ${number}'s evidence`, player);
     return { proof, origin: `hand ${number} of ${hands.origin}`, history: hands };
   });
 }
 
 function backToHistory(hands) {
-  evidenceForm.turnTo(null);
+  evidenceForm.turnTo(null, { withinHistory: true });
   attempt(async () => hands);
 }
 

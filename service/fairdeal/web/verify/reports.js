@@ -97,7 +97,8 @@ export async function historyReport(source, brought, { showProgress, openHand })
   place.opened = null;
   return {
     outcome: [summaryBanner(summary), el("p.source", `From ${source.origin}`)],
-    working: [hands, tablesView(summary)],
+    table: hands,
+    working: [tablesView(summary)],
     focus,
   };
 }

@@ -22,8 +22,9 @@ export class Unreachable extends Error {}
 /** The id in a deal's link, or a bare id; else null. */
 export function dealIdIn(text) {
   return (
-    /^(?:https?:\S*(?:[?&]deal=|\/deals\/))?([0-9a-f]{32})(?:[/&#]\S*)?$/i
+    /^(?:https?:\S*(?:[?&]deal=|\/deals\/))?((?:[0-9a-f]-?){32})(?:[/&#]\S*)?$/i
       .exec(text.trim())?.[1]
+      .replaceAll("-", "")
       .toLowerCase() ?? null
   );
 }

@@ -1,6 +1,7 @@
 // Holding the choices that a player made against a game's decisions.
 
 import { passed, skipped } from "../checks.js";
+import { foldChoice } from "../evidence-forms.js";
 import { knownDeck, listedDeck, replayGame } from "../v2/replay.js";
 import { named } from "../verdict/phrases.js";
 import { counted, listed } from "../words.js";
@@ -8,13 +9,6 @@ import { ownSeats } from "./seeds.js";
 import { mismatch, slip } from "./slips.js";
 
 /** @import { Entry, Inquiry } from "../inquiry.js" */
-
-/** A choice as people type it: `Cash out` is `cash_out`. @param {string} choice */
-const folded = (choice) =>
-  choice
-    .trim()
-    .toLowerCase()
-    .replace(/[ _:-]/g, "");
 
 /** @param {Inquiry} inquiry */
 export function checkMyDecisions(inquiry) {
@@ -28,8 +22,8 @@ export function checkMyDecisions(inquiry) {
   const firstTimeout = recorded.findIndex(({ timeout }) => timeout);
   const made = firstTimeout < 0 ? recorded : recorded.slice(0, firstTimeout);
   for (const [index, decision] of made.slice(0, chosen.length).entries()) {
-    if (folded(chosen[index]) !== folded(decision.choice))
-      throw explainOtherChoice(chosen[index], decision, inquiry);
+    if (foldChoice(chosen[index]) !== foldChoice(decision.choice))
+      throw explainOtherChoice(chosen[index], decision, made, inquiry);
   }
   if (chosen.length < made.length) {
     const choices = listed(made.map(({ choice }) => named(choice)));
@@ -39,7 +33,7 @@ export function checkMyDecisions(inquiry) {
     );
   }
   if (chosen.length > made.length && firstTimeout < 0 && deal.ending?.type === "close") {
-    throw mismatch(`you chose ${named(chosen[made.length])}, and the game closed without that choice`);
+    throw explainExtraChoice(chosen[made.length], made.at(-1), inquiry);
   }
   inquiry.confirmed = made;
   return passed("The proof has the choices that you made.");
@@ -61,14 +55,44 @@ export function unsignedDecisions(inquiry) {
 /**
  * @param {string} choice
  * @param {Entry} decision
+ * @param {Entry[]} made
  * @param {Inquiry} inquiry
  */
-function explainOtherChoice(choice, { step, choice: recorded }, { entries, deck }) {
-  const before = entries.slice(0, step);
-  const choices =
-    replayGame(before, deck === null ? listedDeck(before) : knownDeck(deck)).turn?.choices ?? [];
-  if (!choices.map(folded).includes(folded(choice))) {
-    return slip(`${named(choice)} was not a choice at step ${step}; they were ${listed(choices)}`);
+function explainOtherChoice(choice, decision, made, inquiry) {
+  const { choices, default: ending } = turnAt(decision, inquiry);
+  if (!choices.map(foldChoice).includes(foldChoice(choice))) {
+    return slip(`${named(choice)} was not a choice at step ${decision.step}; they were ${listed(choices)}`);
   }
-  return mismatch(`you chose ${named(choice)}, but step ${step} says ${named(recorded)}`);
+  const finding = `you chose ${named(choice)}, but step ${decision.step} says ${named(decision.choice)}`;
+  // A hand may end by itself, so players add and leave out the choice that only ends one.
+  const [ours, theirs] = [inquiry.evidence.decisions, made.map((each) => each.choice)].map((list) =>
+    JSON.stringify(list.map(foldChoice).filter((each) => each !== foldChoice(ending))),
+  );
+  if (ours !== theirs) return mismatch(finding);
+  return slip(`${finding}; give ${named(ending)} just where the game asked and you chose it`);
+}
+
+/**
+ * @param {string} choice
+ * @param {Entry | undefined} last The player's last decision.
+ * @param {Inquiry} inquiry
+ */
+function explainExtraChoice(choice, last, inquiry) {
+  const finding = `you chose ${named(choice)}, and the game closed without that choice`;
+  const turn = last && turnAt(last, inquiry);
+  const playsOn = turn?.choices.some(
+    (each) => each !== turn.default && foldChoice(each) === foldChoice(choice),
+  );
+  if (playsOn) return mismatch(finding);
+  return slip(`${finding}; if it ended by itself, as a hand does at 21, leave that choice out`);
+}
+
+/**
+ * @param {Entry} decision
+ * @param {Inquiry} inquiry
+ */
+function turnAt({ step }, { entries, deck }) {
+  const before = entries.slice(0, step);
+  const { turn } = replayGame(before, deck === null ? listedDeck(before) : knownDeck(deck));
+  return /** @type {NonNullable<typeof turn>} */ (turn);
 }

@@ -14,6 +14,9 @@ const SHORTEST_MISTYPED = 5;
 const SHORTEST_CUT = 16;
 // Normalising takes quadratic time on a long run of accents, and no seed is near this long.
 const LONGEST_RESPELT = 4096;
+// An operator that cuts a seed down can guess it, so only a long word counts as the seed among others.
+const WORD = /[^ \t\r\n,;="']{8,}/gu;
+const MOST_WORDS = 4;
 const NORMAL_FORMS = ["NFC", "NFD", "NFKC", "NFKD"];
 const ADVICE =
   "A seed is used exactly as sent: if you copied it loosely, give it again; if not, it was changed";
@@ -84,12 +87,20 @@ async function explainAbsence(seed, places, { deal, serverSeed }) {
   if (digits === serverSeed || digits === deal.terms.server_seed_hash) {
     return slip("that is the server's seed or its hash; give the seed that you sent");
   }
+  const looksAlike = lookalikeOf(digits);
   const near = deal.rounds
     .flatMap(({ seeds }) => seeds ?? [])
-    .find((used) => isNearMiss(digits, used.toLowerCase()));
+    .find((used) => isNearMiss(digits, used.toLowerCase()) || looksAlike(used.toLowerCase()));
   if (near !== undefined)
     return slip(`your seed ${named(seed)} is nearly the one used, ${named(near)}. ${ADVICE}`);
-  return mismatch(`your seed ${named(seed)} has no place in this deal`);
+  const finding = `your seed ${named(seed)} has no place in this deal`;
+  if (deal.rounds.every(({ seeds }) => seeds === null)) {
+    return slip(`${finding}, which lists only hashes of seeds; check each character of it`);
+  }
+  if (deal.ending === null && deal.terms.v === 1 && !places.has(null)) {
+    return slip(`${finding} so far; if it is for a later round, get a newer proof`);
+  }
+  return mismatch(finding);
 }
 
 /** @param {string} seed */
@@ -104,7 +115,31 @@ function respellings(seed) {
     ["in lower case", trimmed.toLowerCase()],
     ["without its quotes", trimmed.replace(/^["'“”‘’]+|["'“”‘’]+$/g, "")],
     ["without its spaces", seed.replace(/\s/g, "")],
+    ["as a key", `ed25519:${trimmed.toLowerCase()}`],
+    ...(seed.match(WORD) ?? []).slice(0, MOST_WORDS).map((word) => ["without the words round it", word]),
   ];
+}
+
+/** @param {string} text */
+const outlineOf = (text) =>
+  text
+    .replace(/[^a-z0-9]/g, "")
+    .replaceAll("o", "0")
+    .replace(/[il]/g, "1");
+
+/**
+ * A test of whether `typed` is a seed as a screen shortens it, or as a keyboard or an eye changes it.
+ * @param {string} typed
+ */
+function lookalikeOf(typed) {
+  const [, head = "", tail = ""] = /^(.*?)(?:…|\.\.\.)(.*)$/s.exec(typed) ?? [];
+  const isShortened = [...(head + tail)].length >= SHORTEST_MISTYPED;
+  const ours = outlineOf(typed).replace(/^0+/, "");
+  return (/** @type {string} */ used) => {
+    if (isShortened && used.startsWith(head) && used.endsWith(tail)) return true;
+    const theirs = outlineOf(used);
+    return 2 * theirs.length >= [...used].length && ours === theirs.replace(/^0+/, "");
+  };
 }
 
 /**

@@ -100,6 +100,12 @@ class SightingChecker {
     const { pile, round, where, groups, faces } = seen;
     const arrived = this.#facesAt(arrivalsOf(round, pile));
     const first = arrived.slice(0, faces.length);
+    const beyond = faces.slice(arrived.length);
+    const goesOn =
+      beyond.length > 0 && matches([faces.slice(0, arrived.length)], arrived, { secretsMatch: true });
+    if (goesOn && arrived.length > 0 && !beyond.some(Boolean)) {
+      yield `${where} got only ${spelt(arrived)}; leave out the ? for a card that was not turned up`;
+    }
     const reached = new Set(this.deal.rounds.flatMap(({ arrivals }) => [...arrivals.keys()]));
     if (this.deal.piles.size > 0 && !reached.has(pile)) {
       yield `no card reached ${named(pile)}; the piles are ${listed([...reached].map(named))}`;
@@ -122,6 +128,10 @@ class SightingChecker {
     }
     yield* this.#otherRounds(seen);
     yield* this.#otherPiles(seen);
+    yield* this.#mixedPiles(seen);
+    if (goesOn && this.deal.ending === null) {
+      yield `this proof stops before ${where} got all those cards; get a newer proof`;
+    }
   }
 
   /** @param {Seen} seen */
@@ -146,10 +156,7 @@ class SightingChecker {
   /** @param {Seen} seen */
   *#otherPiles({ pile, round, where, groups, faces }) {
     const seats = new Set(round.seats.map(({ seat }) => seat));
-    // A seed proves whose seat it is, so being shown another seat's cards as one's own is no slip.
-    const others = [...round.arrivals.keys()].filter(
-      (other) => !this.ownSeats.has(pile) || !seats.has(other),
-    );
+    const others = this.#confusableWith(pile, round);
     for (const other of others) {
       // One card may match by chance, so it counts only where the pile's name could have been left out.
       const isLikely = faces.filter(Boolean).length > 1 || (seats.has(pile) && !seats.has(other));
@@ -165,6 +172,26 @@ class SightingChecker {
       yield `the last of those cards reached ${named(other)}, not ${where}; ` +
         `give them on their own, after ${named(`${other}=`)}`;
     }
+  }
+
+  /** @param {Seen} seen */
+  *#mixedPiles({ pile, round, where, faces }) {
+    const own = this.#facesAt(arrivalsOf(round, pile));
+    if (!own.some(Boolean) || own.length >= faces.length || !areAmong(own, faces)) return;
+    const piles = [...new Set([pile, ...this.#confusableWith(pile, round)])];
+    const hands = piles.map((each) => this.#first(round, each, faces.length));
+    if (!areFirstCards(faces, hands)) return;
+    yield `only ${spelt(own)} reached ${where}; give each other pile's cards on their own, after its name and =`;
+  }
+
+  /**
+   * A seed proves whose seat it is, so being shown another seat's cards as one's own is no slip.
+   * @param {string} pile
+   * @param {PlayedRound} round
+   */
+  #confusableWith(pile, { arrivals, seats }) {
+    const taken = new Set(this.ownSeats.has(pile) ? seats.map(({ seat }) => seat) : []);
+    return [...arrivals.keys()].filter((other) => !taken.has(other));
   }
 
   /** @param {PlayedRound} round */
@@ -222,6 +249,23 @@ function areAmong(seen, dealt, secretsMatch = false) {
     left.set(match, (left.get(match) ?? 0) - 1);
     return left.get(match) >= 0;
   });
+}
+
+/**
+ * Whether these are the first cards of several hands, mixed together.
+ * @param {Faces} seen
+ * @param {Faces[]} hands
+ */
+function areFirstCards(seen, hands) {
+  const left = new Map();
+  for (const face of seen) left.set(face, (left.get(face) ?? 0) + 1);
+  for (const hand of hands) {
+    for (const face of hand) {
+      if (!left.get(face)) break;
+      left.set(face, left.get(face) - 1);
+    }
+  }
+  return [...left].every(([face, count]) => !face || count === 0);
 }
 
 /** @param {Faces} faces */

@@ -5,10 +5,10 @@ import { presetOf } from "../cards.js";
 import { ownDecisions, unsignedDecisions } from "../personal/decisions.js";
 import { facesOf } from "../personal/sightings.js";
 import { counted, listed } from "../words.js";
-import { named, readableTime, runs, withCommas } from "./phrases.js";
-import { pilesDrawnTo } from "./steps.js";
+import { caution, named, readableTime, ruleName, ruleValue, runs, withCommas } from "./phrases.js";
+import { steeringCautions } from "./steering.js";
 
-/** @import { ChangedRule, Note, Verdict } from "../fairdeal.js" */
+/** @import { ChangedRule, Verdict } from "../fairdeal.js" */
 /** @import { Inquiry } from "../inquiry.js" */
 /** @typedef {Omit<Verdict, "headline" | "cautions">} Findings */
 
@@ -16,6 +16,9 @@ import { pilesDrawnTo } from "./steps.js";
 export const CAUTIONS = {
   unplanned_cards: "cards drawn outside any plan, where the operator chose who got them",
   moved_into_play: "cards moved into play, which the operator chose",
+  picked_discards: "discards that the operator chose",
+  picked_pool: "cards taken back into the deck, which the operator chose",
+  unplayed_rounds: "a round that ended before you got your cards",
   unseen_cards: "a pile that got more cards than you saw",
   late_receipt: "a receipt that was not saved before the seed was sent",
   seed_unused: "a seed of yours that went unused; be wary if those would have been good hands",
@@ -35,47 +38,32 @@ export const CAUTIONS = {
 };
 
 /**
- * @param {keyof typeof CAUTIONS} code
- * @param {string[]} sentences
- * @returns {Note}
- */
-const caution = (code, ...sentences) => ({ code, text: sentences.join(" ") });
-
-/**
  * @param {Inquiry} inquiry
  * @param {Findings} findings
  */
 export function cautionsOf(inquiry, findings) {
   const ofPlay = findings.play
     ? [...onRules(findings.play.changed_rules), ...onDecisions(inquiry)]
-    : [...onSteering(inquiry), ...onRounds(inquiry)];
+    : [...steeringCautions(inquiry), ...onUnplayedRounds(inquiry), ...onRounds(inquiry)];
   const order = Object.keys(CAUTIONS);
   return [...ofPlay, ...onEvidence(inquiry, findings), ...onLog(inquiry, findings)].sort(
     (a, b) => order.indexOf(a.code) - order.indexOf(b.code),
   );
 }
 
-/** The ways in which an operator that knew the deck chose who got a card. @param {Inquiry} inquiry */
-function* onSteering({ deal, entries, evidence }) {
-  const drawnTo = entries.flatMap(pilesDrawnTo);
-  const unplanned = drawnTo.filter((_, position) => !deal.drawn?.[position].planned);
-  if (unplanned.length > 0) {
+/**
+ * An operator that dislikes what a seed gives can ask for another. A void has its own headline.
+ * @param {Inquiry} inquiry
+ */
+function* onUnplayedRounds({ deal: { rounds, ending }, seedPlaces }) {
+  const finished = ending?.type === "close" ? rounds : rounds.slice(0, -1);
+  const own = new Set(seedPlaces.map(({ round }) => round));
+  const unplayed = finished.flatMap((round, index) => (own.has(round) && round.drawn === 0 ? index + 1 : []));
+  if (unplayed.length > 0 && rounds.length > 1) {
     yield caution(
-      "unplanned_cards",
-      `${counted(unplanned.length, "card")} drawn outside any plan, to ${distinctNames(unplanned)}.`,
-      "They came off the top, but the operator knew the deck, and chose who got them.",
-    );
-  }
-  // A pile that only ever gets moved cards, and that the player did not look at, is a discard pile.
-  const seats = deal.rounds.flatMap((round) => round.seats.map(({ seat }) => seat));
-  const inPlay = new Set([...drawnTo, ...seats, ...evidence.saw.map(({ pile }) => pile)]);
-  const moves = entries.filter(({ type, to }) => type === "move" && inPlay.has(to));
-  if (moves.length > 0) {
-    const moved = new Set(moves.flatMap(({ positions }) => positions));
-    yield caution(
-      "moved_into_play",
-      `${counted(moved.size, "card")} moved into play, to ${distinctNames(moves.map(({ to }) => to))}.`,
-      "The operator knew the cards, and chose which to move.",
+      "unplayed_rounds",
+      `${counted(unplayed.length, "round")} ended before you got your cards (round ${runs(unplayed)}).`,
+      "If you sent your seed, the operator may have seen them first.",
     );
   }
 }
@@ -125,13 +113,19 @@ function* onRounds({ deal: { terms, rounds, summary }, faces }) {
     yield caution("face_down", `${counted(secret, "card")} face down in this proof, so not checked.`);
 }
 
+/** @param {ChangedRule} change */
+function describeChange({ rule, value, default: usual }) {
+  const name = ruleName(rule);
+  return `${name}${name.endsWith("pays") ? "" : " is"} ${ruleValue(value)}, not ${ruleValue(usual)}`;
+}
+
 /** @param {ChangedRule[]} changes */
 function* onRules(changes) {
   /** @param {boolean} pays */
   const described = (pays) =>
     changes
       .filter((change) => change.pays === pays)
-      .map((change) => `${change.rule} is ${change.value}, not ${change.default}`)
+      .map(describeChange)
       .join("; ");
   if (described(true))
     yield caution("changed_pay_table", `The pay table is not the default: ${described(true)}.`);
@@ -235,9 +229,4 @@ function* onLog({ proof, witnessing }, { verdict, checks, rotations }) {
     yield caution("log_not_checked", `The public log was not checked: ${why}.`);
   }
   if (witnessing?.isMet === false) yield caution("not_witnessed", witnessing.text);
-}
-
-/** @param {string[]} names */
-function distinctNames(names) {
-  return listed([...new Set(names)].map(named));
 }

@@ -32,6 +32,8 @@ const WEAKER_MEANINGS = {
 };
 
 const KEEP_IT = "take them to the operator or its regulator";
+const CHOSE_WHO = ["unplanned_cards", "moved_into_play"];
+const CHOSE_WHICH = ["picked_discards", "picked_pool", "unplayed_rounds"];
 
 /**
  * @param {string} code
@@ -141,9 +143,21 @@ export function expiryNote(expires, now) {
   return `${overdue} If a fresh one is still pending, ask the operator.`;
 }
 
-/** @param {Set<string>} cautions */
-function isSteered(cautions) {
-  return cautions.has("unplanned_cards") || cautions.has("moved_into_play");
+/** A title and its reason, if the operator made a choice that could sway the deal. @param {Set<string>} cautions */
+function steeringIn(cautions) {
+  if (CHOSE_WHO.some((code) => cautions.has(code))) {
+    return {
+      title: "The shuffle is verified, but the operator chose who got some cards",
+      reason: "But no plan fixed who would get them all, and the operator knew the deck when it chose.",
+    };
+  }
+  if (CHOSE_WHICH.some((code) => cautions.has(code))) {
+    return {
+      title: "The shuffle is verified, but the operator chose which cards were played",
+      reason: "But the operator set some cards aside, and could know them when it chose.",
+    };
+  }
+  return null;
 }
 
 /**
@@ -151,13 +165,14 @@ function isSteered(cautions) {
  * @param {Set<string>} cautions
  */
 function personalHeadline({ game }, cautions) {
-  if (isSteered(cautions)) {
+  const steering = steeringIn(cautions);
+  if (steering) {
     return headline(
       "steered",
       "caution",
-      "The shuffle is verified, but the operator chose who got some cards",
+      steering.title,
       "Your seed went into the shuffle, and the cards that you saw are the cards that were dealt.",
-      "But no plan fixed who would get them all, and the operator knew the deck when it chose.",
+      steering.reason,
       "Only the game's rules say whether it chose fairly.",
     );
   }
@@ -194,9 +209,8 @@ function impersonalHeadline({ checks, rounds }, cautions) {
     return headline("no_cards", "caution", "Consistent, but no card could be checked", signed, why);
   }
   const cards = cautions.has("face_down") ? "The cards that this proof opens" : "The cards";
-  const shown = isSteered(cautions)
-    ? "The shuffle is verified, but the operator chose who got some cards."
-    : `${cards} follow from the seeds.`;
+  const steering = steeringIn(cautions);
+  const shown = steering ? `${steering.title}.` : `${cards} follow from the seeds.`;
   const notYours = "That alone does not show that it is the deal you played.";
   return headline("consistent", "plain", "Consistent, but not verified for you", signed, shown, notYours);
 }

@@ -22,6 +22,25 @@ export function sentence(clause) {
   return `${clause[0].toUpperCase()}${clause.slice(1)}.`;
 }
 
+/**
+ * @param {string} code
+ * @param {string[]} sentences
+ */
+export function caution(code, ...sentences) {
+  return { code, text: sentences.join(" ") };
+}
+
+/** `full house pays` for `pays.full_house`. @param {string} rule */
+export function ruleName(rule) {
+  return rule.split(".").reverse().join(" ").replaceAll("_", " ");
+}
+
+/** `on`, `8` or `6:5`. @param {unknown} value */
+export function ruleValue(value) {
+  if (typeof value === "boolean") return value ? "on" : "off";
+  return `${value}`;
+}
+
 /** `1-3, 7` for 1, 2, 3 and 7. @param {number[]} ascending */
 export function runs(ascending) {
   /** @type {number[][]} */

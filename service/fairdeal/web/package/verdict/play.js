@@ -27,6 +27,16 @@ export function describePlay(game, entries, ownSeats) {
 }
 
 /**
+ * Whether the pile with a seat's name is that seat's hand. A seat that only bets on other hands has none, though in
+ * baccarat one may be named `player` too.
+ * @param {Game | null} game
+ * @param {string} seat
+ */
+export function holdsCards(game, seat) {
+  return game === null || game.bets.some((bet) => bet.seat === seat && bet.on === "main");
+}
+
+/**
  * Such as "You bet 100, split eights and doubled; the dealer bust; you are owed 600."
  * @param {Game} game
  * @param {string} seat

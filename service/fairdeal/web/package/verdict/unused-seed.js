@@ -17,12 +17,13 @@ import { byPile } from "./steps.js";
 export async function findUnusedSeed(inquiry) {
   const { deal, serverSeed, seedPlaces } = inquiry;
   const place = seedPlaces.find(
-    ({ round, seed }) => round.seeds === null && round.seats.length === 1 && isText(seed, LONGEST_SEED),
+    (each) => each.round.seeds === null && each.round.seats.length === 1 && isText(each.seed, LONGEST_SEED),
   );
   if (serverSeed === null || place === undefined) return null;
-  if (inquiry.game === null) return { seat: place.seat, dealt: byPile(await plannedCards(inquiry, place)) };
-  const { faces } = await shuffleGame(deal.terms.copies, serverSeed, [place.seed]);
-  return { seat: place.seat, dealt: byPile(refereeFor(deal.terms).start(knownDeck(faces))) };
+  const { seat, seed } = place;
+  if (inquiry.game === null) return { seat, seed, dealt: byPile(await plannedCards(inquiry, place)) };
+  const { faces } = await shuffleGame(deal.terms.copies, serverSeed, [seed]);
+  return { seat, seed, dealt: byPile(refereeFor(deal.terms).start(knownDeck(faces))) };
 }
 
 /**

@@ -10,7 +10,7 @@ import { counted } from "../words.js";
 import { cautionsOf } from "./cautions.js";
 import { failureHeadline, findingHeadline, meaningOf } from "./headline.js";
 import { readableTime } from "./phrases.js";
-import { describePlay } from "./play.js";
+import { describePlay, holdsCards } from "./play.js";
 import { cardsOf, describeSteps } from "./steps.js";
 
 /** @import { Verdict } from "../fairdeal.js" */
@@ -110,7 +110,8 @@ function mineOf(inquiry) {
   const own = rounds.filter((round) =>
     steps.size > 0 ? steps.has(round.step) : round.seats.some(({ seat }) => seats.includes(seat)),
   );
-  const positions = new Set(own.flatMap(({ arrivals }) => seats.flatMap((seat) => arrivals.get(seat) ?? [])));
+  const hands = seats.filter((seat) => holdsCards(inquiry.game, seat));
+  const positions = new Set(own.flatMap(({ arrivals }) => hands.flatMap((seat) => arrivals.get(seat) ?? [])));
   return {
     seats,
     rounds: own.map((round) => rounds.indexOf(round) + 1),
