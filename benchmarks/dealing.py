@@ -15,6 +15,7 @@ from .load import NodeTables, Wrk
 from .servers import RELEASE, WORKERS, Baseline, Release, bytes_stored, sql, worker_megabytes
 
 SHOES, ROUNDS = 50, 80
+COSIGNED = 10  # How many hands are timed until a witness has cosigned them.
 
 
 class Case(NamedTuple):
@@ -53,6 +54,7 @@ class Results:
     megabytes: dict = field(default_factory=dict)
     bytes_a_hand: dict = field(default_factory=dict)
     worn_shoe_to_fresh: float | None = None
+    seconds_to_cosign: float | None = None
 
 
 def measure(new_site, names, seconds, runs):
@@ -68,7 +70,7 @@ def measure(new_site, names, seconds, runs):
         results.megabytes = {kind: worker_megabytes(server) for kind, server in servers.items()}
         results.bytes_a_hand = {kind: _bytes_a_hand(servers[kind].site, size) for kind, size in empty.items()}
         if "witnessed" in servers:
-            _check_witnessed(servers["witnessed"])
+            results.seconds_to_cosign = max(_seconds_to_cosign(servers["witnessed"]) for _ in range(COSIGNED))
     if SHOE in names:
         with new_site().init().serve(WORKERS) as server:
             results.worn_shoe_to_fresh = _worn_shoe_to_fresh(server)
@@ -93,10 +95,11 @@ def _bytes_a_hand(site, when_empty):
     return (bytes_stored(site) - when_empty) / load.log_size(site) * float(entries_a_hand or "nan")
 
 
-def _check_witnessed(server):
-    """A witness that was never reached would cost nothing."""
-    deal = server.hand()
-    wait_until(lambda: server.proof(deal)["log"]["checkpoint"].count("\n— ") > 1)
+def _seconds_to_cosign(server):
+    """From a hand's end until its proof has the cosignature. A witness that is never reached fails here."""
+    deal, ended = server.hand(), time.perf_counter()
+    wait_until(lambda: server.proof(deal)["log"]["checkpoint"].count("\n— ") > 1, every=0.1)
+    return time.perf_counter() - ended
 
 
 def _worn_shoe_to_fresh(server):

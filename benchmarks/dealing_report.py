@@ -1,6 +1,6 @@
 """The tables of docs/performance.md on dealing. `results` has each database's `dealing.Results`."""
 
-from .dealing import CASES, HEAD_LOCK_CASES, ROUNDS
+from .dealing import CASES, COSIGNED, HEAD_LOCK_CASES, ROUNDS
 from .report import Table
 from .servers import RELEASE
 
@@ -41,6 +41,9 @@ def _ratios(results):
         shoes = [each.worn_shoe_to_fresh for each in results.values()]
         if all(shoes):
             table.row(f"time for the last draw of an {ROUNDS}-round shoe, to the first", *shoes)
+        waits = [each.seconds_to_cosign for each in results.values()]
+        if all(waits):
+            table.row(f"seconds until an ended hand's proof is cosigned, the longest of {COSIGNED}", *waits)
 
 
 def _figure(measured, name):

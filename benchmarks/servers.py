@@ -4,10 +4,10 @@ import os
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 from sqlalchemy import text
 
+from tests.support.history import unpack
 from tests.support.site import Server
 
 from .baseline import connect
@@ -30,13 +30,7 @@ class Release(Server):
     """An earlier release, taken from this repository's history. It sets its site up itself."""
 
     def start(self):
-        code, repository = self.site.folder / "release", Path(__file__).parents[1]
-        code.mkdir()
-        archive = subprocess.check_output(
-            ["git", "archive", RELEASE, "service", "migrations"], cwd=repository
-        )
-        subprocess.run(["tar", "-x"], input=archive, cwd=code, check=True)
-        variables = {"PYTHONPATH": str(code / "service")}
+        variables = {"PYTHONPATH": str(unpack(RELEASE, self.site.folder / "release"))}
         environment = os.environ | self.site.variables() | variables
         printed = subprocess.check_output(
             [sys.executable, "-m", "fairdeal", "init"], env=environment, text=True

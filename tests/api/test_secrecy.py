@@ -16,8 +16,10 @@ from fairdeal.server.api.app import create_app
 from fairdeal.server.dealer.v1.state import secret_part
 from fairdeal.tlog.tiles import tiles_of_level
 from tests.support.api import seated
+from tests.support.cosigner import ANN
 from tests.support.leaks import Secrets, distinctive_deck, number_spellings, positions_told, spellings
-from tests.support.site import Site
+from tests.support.site import Site, wait_until
+from tests.support.witness import StandInWitness, write_policy
 
 CALLERS = [None, "rival", "auditor", "admin", "dealer"]
 FORMATS = ["json", "jsonl", "csv"]
@@ -215,8 +217,11 @@ class Gathered(NamedTuple):
 def own_server(request, tmp_path_factory):
     """Not a shared one, whose files and log could be long to search."""
     url = request.getfixturevalue("cluster").new_database() if request.param == "postgres" else None
-    with Site(tmp_path_factory.mktemp("site"), url, public_rate=10**6).init().serve() as server:
-        yield server
+    site = Site(tmp_path_factory.mktemp("site"), url, public_rate=10**6).init()
+    with StandInWitness(ANN) as witness:
+        policy = write_policy(site.folder / "policy", [witness])
+        with site.serve(witness_policy=policy) as server:
+            yield server
 
 
 @pytest.fixture(scope="module")
@@ -227,6 +232,7 @@ def gathered(own_server):
     for watched in deals:
         watch(server, watched)
     stored = at_rest(server)  # before the erasure, which empties the WAL
+    wait_until(lambda: server.send("GET", "/log/checkpoint/witnessed").is_success)
     size = int(server.send("GET", "/log/checkpoint").text.split()[1])
     replies = sweep(server, other_calls(size))
 

@@ -12,14 +12,15 @@ from sqlalchemy import MetaData, create_engine, text
 
 import fairdeal
 from fairdeal import clock
+from fairdeal.client import Player
 from fairdeal.protocol.v1.rules import DealState
 
-pytestmark = pytest.mark.parametrize("release", ["1.0.0"])
+WITH_GAMES = ["1.1.0"]
 
 
-@pytest.fixture
-def folder(release):
-    return Path(__file__).with_name(release)
+@pytest.fixture(params=["1.0.0", *WITH_GAMES])
+def folder(request):
+    return Path(__file__).with_name(request.param)
 
 
 @pytest.fixture
@@ -101,3 +102,25 @@ def test_a_new_field_in_the_rules_state_changes_nothing_stored(old_site, facts, 
         api.step(facts["reply"], "draw", count=1)
     assert not any(b"added" in state for (state,) in old_site.sql("SELECT state FROM deals") if state)
     assert old_site.run("audit", "check").exit_code == 0
+
+
+@pytest.mark.parametrize("folder", WITH_GAMES, indirect=True)
+def test_its_saved_player_finishes_its_live_game(old_site, folder, facts, tmp_path):
+    player = Player.load(shutil.copy(folder / "test-only-player.json", tmp_path))
+    game = {"id": facts["verdicts"]["live-game"]["deal"]}
+    with old_site.app() as api:
+        api.step(game, "decide", **player.decide("hold:10101"))
+        verdict = player.verify(api.proof(game))
+    assert (verdict["verdict"], verdict["personal"]) == ("verified", True)
+    assert verdict["piles"]["player"][:5] == facts["verdicts"]["live-game"]["piles"]["player"]
+    assert old_site.run("audit", "check").exit_code == 0
+
+
+@pytest.mark.parametrize("folder", WITH_GAMES, indirect=True)
+def test_its_cosignatures_hold_in_its_proof_its_export_and_its_database(old_site, folder, facts):
+    policy = folder / "policy"
+    proof = (folder / "proofs/baccarat.json").read_bytes()
+    assert fairdeal.verify(proof, policy=policy.read_text())["witnessed"]
+    assert old_site.run("audit", "check", "--policy", policy).exit_code == 0
+    export = folder / "export", "--key", facts["verifier_key"]
+    assert old_site.run("audit", "check", *export, "--policy", policy).exit_code == 0
