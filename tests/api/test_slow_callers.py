@@ -2,6 +2,7 @@
 
 import http.client
 import resource
+import select
 import socket
 import sys
 from collections import Counter
@@ -61,16 +62,18 @@ def test_unread_downloads_are_capped_for_each_caller(site):
         wait_until(lambda: server.send("HEAD", EXPORT, "auditor").is_success)
 
 
-@pytest.mark.parametrize(("path", "role"), [(EXPORT, "auditor"), (BUNDLE, None)])
-def test_an_unread_download_is_dropped_and_does_not_look_whole(hasty, path, role):
+@pytest.mark.parametrize(("path", "role", "allowed"), [(EXPORT, "auditor", 4), (BUNDLE, None, 2)])
+def test_an_unread_download_is_dropped_and_does_not_look_whole(hasty, path, role, allowed):
     with ExitStack() as held:
-        first = begin(hasty, held, path, role)
-        while begin(hasty, held, path, role).status == 200:
-            pass
+        replies = [begin(hasty, held, path, role) for _ in range(allowed)]
+        for reply in replies:
+            hang_up = select.poll()
+            hang_up.register(reply, select.POLLRDHUP)  # Reading would keep the download alive.
+            assert reply.status == 200 and hang_up.poll(30_000)
+            with pytest.raises((ConnectionResetError, http.client.IncompleteRead)):
+                reply.read()
         wait_until(lambda: hasty.send("HEAD", path, role).is_success)
-        with pytest.raises((ConnectionResetError, http.client.IncompleteRead)):
-            first.read()
-    assert len(hasty.send("GET", path, role).content) > 7 * 10**6
+        assert len(hasty.send("GET", path, role).content) > 7 * 10**6
 
 
 def test_downloads_that_end_give_their_share_back(hasty):

@@ -28,7 +28,7 @@ def test_fairdeal_deal_stores_a_planned_deal_that_verifies(bare_site):
     assert printed == f"Shuffling complete! Your cards are {first} and {second}"
     assert (verdict, checked["summary"]["planned"], len(set(checked["deck"]))) == ("Verdict: verified", 2, 52)
     assert bare_site.sql("SELECT id, status FROM deals") == [(checked["deal"], "closed")]
-    assert bare_site.run("init").stdout.count("fd_") == 3 == len(bare_site.sql("SELECT * FROM api_keys"))
+    assert bare_site.run("init").stdout.count(" fd_") == 3 == len(bare_site.sql("SELECT * FROM api_keys"))
 
 
 def test_a_key_is_stored_hashed_logged_and_revoked_on_every_worker(each_server):
