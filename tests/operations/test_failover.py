@@ -20,7 +20,11 @@ class Replicated(ExitStack):
     """A site on a primary and its standbys. Its URL lists them all."""
 
     def start(self, folder, required, *names):
-        self.primary = self.enter_context(Cluster())
+        self.primary = Cluster()
+        # Only processes fail here, so flushing would add nothing but time. The standbys copy this file.
+        with (self.primary.data / "postgresql.conf").open("a") as settings:
+            settings.write("fsync = off\n")
+        self.enter_context(self.primary)
         database = self.primary.new_database().rpartition("/")[2]
         self.standbys = [self.enter_context(Cluster(self.primary, name)) for name in names]
         wait_until(lambda: self.primary.sql("SELECT count(*) FROM pg_stat_replication") == [(len(names),)])
