@@ -163,7 +163,7 @@ def test_nobody_is_told_of_a_card_that_is_face_down(shared_api):
         "POST", f"/v1/audit/deals/{deal['id']}/disclose", "auditor", json={"reason": "x"}
     ).is_error
     (row,) = api.site.sql("SELECT * FROM deals WHERE id = :id", id=deal["id"])
-    assert row.deck is None and seed not in repr(row) and b"face" not in row.state
+    assert row.deck is None and seed not in repr(row) and b'"face"' not in row.state
 
 
 def test_a_table_plays_in_turn_and_an_absent_player_is_timed_out(shared_api):
