@@ -13,7 +13,8 @@ def test_a_newcomer_deals_from_the_docs_page(server):
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=need("chromium")).new_page()
         page.set_default_timeout(60_000)
-        complaints = []
+        complaints, requests = [], []
+        page.on("request", lambda request: requests.append(request.url))
         page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
 
         def execute(operation):
@@ -45,3 +46,4 @@ def test_a_newcomer_deals_from_the_docs_page(server):
         assert execute("decide")["status"] == "closed"
         assert execute("verify_proof")["verdict"] == "verified"
         assert not complaints
+        assert all(url.removeprefix("blob:").startswith(f"{server.url}/") for url in requests)

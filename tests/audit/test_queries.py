@@ -10,7 +10,8 @@ import pytest
 from sqlalchemy import event
 
 from fairdeal import clock
-from fairdeal.server.reports import workbook
+from fairdeal.encoding import canonical
+from fairdeal.server.reports import queries, workbook
 from fairdeal.server.reports.period import read_period
 from fairdeal.server.storage import search
 from tests.support.api import TWO_CARDS, seated
@@ -232,6 +233,14 @@ def test_exports_have_every_match_and_are_safe_in_a_spreadsheet(api):
     assert list(map(json.loads, export("entries", "jsonl").splitlines())) == entries
     rows = csv.DictReader(io.StringIO(export("entries", "csv")))
     assert [json.loads(row["entry"]) for row in rows] == [item["entry"] for item in entries]
+
+
+def test_an_export_holds_few_large_entries_at_a_time(api, monkeypatch):
+    api.hands(10)
+    monkeypatch.setattr(queries, "_EXPORT_PAGE_BYTES", 1000)
+    pages = list(queries.every_page(queries.entry_page, api.node.database, {"format": "jsonl"}))
+    assert [item for page in pages for item in page] == everything(api, "entries", limit=1000)
+    assert max(sum(len(canonical(item["entry"])) for item in page[:-1]) for page in pages) <= 1000
 
 
 def test_the_csv_keeps_its_columns_and_bytes(api):

@@ -189,6 +189,7 @@ def test_games_are_summed_by_unit_and_table(api):
 
     assert (found("deals", game="blackjack"), found("deals", game="blackjack", unit="JPY")) == (13, 4)
     assert found("deals", game="video_poker", flag="with_timeout") == 1
+    assert (found("entries", game="video_poker"), found("entries", game="hilo", type="close")) == (14, 2)
     assert found("entries", type="decide") == sum(group["decisions"] for group in by_game.values())
 
 

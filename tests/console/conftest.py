@@ -1,7 +1,7 @@
 import pytest
 
 from tests.console.auditor import Auditor
-from tests.web.conftest import chromium, tab, visitor  # noqa: F401
+from tests.web.conftest import chromium, tab  # noqa: F401
 
 
 @pytest.fixture

@@ -150,9 +150,9 @@ def test_a_deal_from_its_link_to_its_proof(auditor, casino):
     auditor.open("deals")
     text = auditor.submit({"Open a deal by its id or link": deal["verify_url"]})
     assert "The record holds" in text and "Checked in this browser" in text and "Disclose" not in text
-    assert auditor.each(".pile h3") == ["player player-17"]
-    assert auditor.cards("main") == faces(deal)
-    assert auditor.each(".timeline h3", "firstChild.data") == ["Locked in", "Shuffled", "Dealt", "Closed"]
+    assert auditor.each(".felt .pile h3") == ["player player-17"]
+    assert auditor.cards(".felt") == faces(deal)
+    assert auditor.each(".timeline h3:has(small)", "firstChild.data") == ["Locked in", "Shuffled", "Dealt", "Closed"]
     assert json.loads(auditor.download("Download the proof")) == casino.proof(deal)
     assert "no deal" in auditor.open("deal", id="0" * 32)
     assert "no whole id" in auditor.open("deal", id="../keys")
@@ -169,9 +169,14 @@ def test_a_deal_of_several_rounds(auditor, casino):
     casino.step(deal, "rounds", seats=seats, take_back=["muck"])
     casino.step(deal, "shuffle", seeds=seeds, close=True)
     text = auditor.open("deal", id=deal["id"])
-    for told in "#0, #1 to muck", "#2 as ", "New round abandoned", "takes back muck", "1 abandoned round":
+    assert auditor.each(".rounds h3:has(mark)", "firstChild.data") == ["Round 2"]
+    steps = verify(casino.proof(deal))["steps"]
+    assert auditor.each(".timeline h3 + p") == [step["text"] for step in steps]
+    for told in "3 rounds", "1 abandoned round", "64 cards: 2 × piquet":
         assert told in text
-    assert "64 cards: 2 × piquet" in text and "Not shown: 2 cards taken back" in text
+    assert auditor.each(".banner.caution h2") == [
+        "The record holds, but the operator chose who got some cards"
+    ]
     auditor.tab.get_by_text("Receipt", exact=True).first.press("Enter")
     assert json.loads(auditor.tab.inner_text(".timeline pre")) == casino.proof(deal)["receipts"][0]
 
@@ -190,7 +195,7 @@ def test_without_webcrypto_the_verdict_is_said_to_be_the_servers(auditor, casino
     auditor.tab.evaluate("Object.defineProperty(crypto, 'subtle', {value: undefined}) && null")
     assert "the server's own verdict" in auditor.open("deal", id=casino.secret["id"])
     auditor.submit({"Reason": "case 1"})
-    assert auditor.cards("main") == faces(casino.secret)
+    assert auditor.cards(".felt") == faces(casino.secret)
     auditor.tab.reload()
 
 
@@ -198,10 +203,10 @@ def test_disclosure(auditor, casino):
     text = auditor.open("deal", id=casino.live["id"])
     assert "Pending" in text and "Disclose" not in text
     auditor.open("deal", id=casino.secret["id"])
-    assert auditor.cards("main") == ["Face down"] * 2
+    assert auditor.cards(".felt") == ["Face down"] * 2
     assert "The server says: reason" in auditor.submit({"Reason": " "})
     assert "The seed is disclosed" in auditor.submit({"Reason": "case 114"})
-    assert auditor.cards("main") == faces(casino.secret)
+    assert auditor.cards(".felt") == faces(casino.secret)
     assert verify(json.loads(auditor.download("Download the proof, with its seed")))["deck"]
     auditor.open("log")
     assert re.search("Seed disclosed.*case 114", auditor.each("tbody tr")[0])
@@ -314,30 +319,3 @@ def test_a_phone_in_the_dark(auditor, casino):
         assert tab.evaluate("document.documentElement.scrollWidth") == 320, page
     expect(tab.locator("body")).to_have_css("background-color", "rgb(16, 21, 19)")
     tab.set_viewport_size(usual)
-
-
-def test_the_api_docs_work_offline_and_really_deal(visitor, casino):
-    tab = visitor.tab
-    tab.set_default_timeout(90_000)  # Swagger UI is slow to start on a busy machine
-    tab.goto(f"{casino.url}/docs")
-    tab.get_by_role("button", name="Authorize", exact=True).click()
-    tab.fill(".modal-ux input", casino.site.keys["dealer"])
-    tab.keyboard.press("Enter")
-    tab.click(".modal-ux .btn-done")
-
-    def try_out(operation, deal=None):
-        block = tab.locator(f"#operations-dealing-{operation}")
-        block.locator(".opblock-summary-control").click()
-        block.locator(".try-out__btn").click()
-        if deal:
-            block.get_by_placeholder("id", exact=True).fill(deal["id"])
-        with tab.expect_response("**/v1/deals**") as reply:
-            block.locator(".execute").click()
-        assert reply.value.ok, reply.value.text()
-        assert reply.value.json()["id"] in block.locator(".live-responses-table").inner_text()
-        return reply.value.json()
-
-    deal = try_out("shuffle", try_out("create"))
-    assert len(deal["drawn"]) == 2
-    assert verify(casino.proof(deal))["verdict"] == "verified"
-    assert all(url.removeprefix("blob:").startswith(f"{casino.url}/") for url in visitor.requests)

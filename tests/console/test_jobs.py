@@ -25,6 +25,10 @@ def play_video_poker(api, hands, decision, **terms):
         api.batch([(f"/v1/deals/{each['body']['id']}/{action}", body) for each in made])
 
 
+def can_split(game):
+    return game.turn and "split" in game.turn["choices"]
+
+
 @pytest.fixture(scope="module")
 def casino(tmp_path_factory):
     site, deals = Site(tmp_path_factory.mktemp("casino"), public_rate=10**6), {}
@@ -53,13 +57,16 @@ def casino(tmp_path_factory):
         rotation.rotate(api.node)
         recovery.recover(api.node, force=True)
     with site.app() as api:
-        reply, player = deal_until(
-            api,
-            "blackjack",
-            lambda game: game.turn and "split" in game.turn["choices"],
-            players={"player": "splitter"},
-        )
+        reply, player = deal_until(api, "blackjack", can_split, players={"player": "splitter"})
         deals["split"] = play_out(api, api.step(reply, "decide", **player.decision(reply, "split")), player)
+        # Several seats time out in one hand, so a count of timeouts is not a count of deals.
+        seeds, seats = seated("s1", "s2", "s3", "s4")
+        reply = api.step(
+            api.create(game="blackjack", seats=seats, rules={"peek": False}), "shuffle", seeds=seeds
+        )
+        while reply["game"]["turn"]:
+            reply = api.step(reply, "decide", timeout=True)
+        deals["baccarat"], _ = deal_game(api, "baccarat", players={"player": "punter"})
         deals["void"] = api.step(api.dealing(), "void", reason="misdeal")
         deals["secret"] = api.hand(reveal="cards")
         api.post(f"/v1/audit/deals/{deals['secret']['id']}/disclose", "auditor", reason="complaint 41")
@@ -149,7 +156,7 @@ def test_every_figure_leads_to_exactly_its_deals(auditor, casino, period):
         if split := re.search(r"(\d+) closed, (\d+) void, (\d+) live", text):
             assert seen[address] == sum(map(int, split.groups())), (address, text)
         elif count := re.fullmatch(
-            r"(\d+)(?: deals?| hands?)?|.*: (?:(\d+) of .*|.* over (\d+) hand.*)", text
+            r"(\d+)(?: deals?| hands?)?|.*: (?:.* over (\d+) hand.*|(\d+) of .*)", text
         ):
             assert seen[address] == int(next(filter(None, count.groups()))), (address, text)
         else:
@@ -173,10 +180,13 @@ def test_the_overview_charts_returns_and_timeouts(auditor, casino):
     text = auditor.open("overview", since="2024-03-02", until="2024-03-02")
     games = casino.get("/v1/audit/report", "auditor", since="2024-03-02", until="2024-03-02")["by_game"]
     assert [
-        title for title in auditor.each(".bar:has(.returned), .bar:not(:has(*))", "title") if "over" in title
+        title
+        for title in auditor.each(".bar:has(.returned), .bar:not(:has(*))", "title")
+        if "% over" in title
     ] == [f"2024-03-02: {game['return_to_player']:,.1%} over {game['hands']} hands" for game in games]
-    assert "Video poker in EUR at hasty house: a timeout in 100% of 8 hands, against 0% elsewhere." in text
-    auditor.press("link", "a timeout in 100% of 8 hands")
+    finding = "a timeout in 100% of 8 hands with a choice"
+    assert f"Video poker in EUR at hasty house: {finding}, against 0% elsewhere." in text
+    auditor.press("link", finding)
     assert auditor.each(".status") == ["closed1 timeout"] * 8
 
 
@@ -185,6 +195,22 @@ def test_an_amount_past_2_to_the_53_keeps_every_digit(auditor, casino):
     report["by_game"][0]["staked"] = str(2**64 + 1)
     auditor.tab.route("**/report*", lambda route: route.fulfill(json=report))
     assert f"{2**64 + 1:,}" in auditor.open("overview")
+
+
+def test_a_game_is_shown_as_the_verifier_shows_it(auditor, casino):
+    id = casino.deals["split"]["id"]
+    assert "player bet 100, split " in auditor.open("deal", id=id)
+    assert auditor.each(".game .pile h3 small")[:2] == ["splitter"] * 2
+    shown = auditor.cards(".game"), auditor.each(".decisions li"), auditor.each(".timeline h3 + p")
+    with auditor.tab.expect_popup() as opening:
+        auditor.press("link", "Check a player's evidence")
+    with opening.value as tab:
+        tab.wait_for_selector(".game")
+        player = Auditor(tab, casino)
+        assert all(shown)
+        assert (player.cards(".game"), player.each(".decisions li"), player.each(".timeline h3 + p")) == shown
+    auditor.open("deal", id=casino.deals["baccarat"]["id"])
+    assert "punter" not in auditor.tab.inner_text(".game .piles")
 
 
 def test_a_deals_page_names_its_disclosures_and_keys(auditor, casino):

@@ -1,7 +1,9 @@
 """Finding deals and entries, a page at a time. No item holds a card that is not public."""
 
 import re
+from bisect import bisect
 from collections.abc import Callable, Iterator
+from itertools import accumulate
 from typing import Annotated, Any, Literal
 
 import orjson
@@ -21,6 +23,10 @@ from .period import read_period
 
 DEFAULT_PAGE = 100
 MAX_PAGE = 1000
+
+# An export holds one page while it waits for a slow reader. An entry can be 64 KB, and larger once parsed.
+_EXPORT_PAGE = 500
+_EXPORT_PAGE_BYTES = 2**19
 
 # Unlike a body, a query string has only text, so its numbers are converted.
 url_query = with_config(ConfigDict(extra="forbid"))
@@ -69,6 +75,7 @@ class EntryQuery(Paging, total=False):
     deal: DealId
     type: Literal["commit", "shuffle", "draw", "move", "show", "round", "decide", "close", "void", "event"]
     by: Label
+    game: Label
     disclosed: DealId
     cursor: Annotated[str, _cursor("[0-9]{1,18}")]
 
@@ -144,6 +151,9 @@ def entry_page(database: Database, query: EntryQuery) -> EntryPage:
     limit, period = query.get("limit", DEFAULT_PAGE), read_period(query.get("since"), query.get("until"))
     after = int(query["cursor"]) if "cursor" in query else None
     rows = database.read(search.find_entries, query, period, after, limit + 1)
+    if query.get("format", "json") != "json":
+        sizes = list(accumulate(len(row.body) for row in rows))
+        limit = min(limit, bisect(sizes, _EXPORT_PAGE_BYTES) + 1)
     keys = {key.id: key.key for key in database.read(log.keys)}
     return {
         "items": [
@@ -158,13 +168,14 @@ def entry_page(database: Database, query: EntryQuery) -> EntryPage:
 
 def every_page(page: Callable[[Database, Any], Any], database: Database, query: Any) -> Iterator[list[Any]]:
     """Every match, in constant memory, and with no transaction left open between pages."""
-    query = {**query, "limit": 500}
+    query = {**query, "limit": _EXPORT_PAGE}
     while True:
         found = page(database, query)
         yield found["items"]
         if found["next"] is None:
             return
-        query["cursor"] = found["next"]
+        # After a page that was cut short by its size, most of a full one would be read for nothing.
+        query |= {"cursor": found["next"], "limit": min(2 * len(found["items"]), _EXPORT_PAGE)}
 
 
 def _deal_item(row: DealRow, seated: list[tuple[str, str]]) -> DealItem:

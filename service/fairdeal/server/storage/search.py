@@ -164,6 +164,9 @@ def find_entries(
     for name, column in (("type", _entries.type), ("by", _entries.author)):
         if name in filters:
             query = query.where(_equals(column, filters[name], indexed=name == leading))
+    if "game" in filters:
+        game = select(_deals.game).where(_deals.idx == _entries.deal).scalar_subquery()
+        query = query.where(game == filters["game"])
     if "disclosed" in filters:
         query = query.where(_entries.type == "event", _discloses(connection, filters["disclosed"]))
 

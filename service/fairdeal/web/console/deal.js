@@ -21,9 +21,17 @@ const VERDICTS = {
     "The record holds",
     "Every step is signed, and every card shown follows from the proof.",
   ],
+  steered: [
+    "caution",
+    "alert",
+    "The record holds, but the operator chose who got some cards",
+    "Every step is signed, and the shuffle is verified. Check the draws against the game's rules.",
+  ],
   void: ["caution", "alert", HEADLINES.void, "Its record holds, but no proof can show why it ended."],
   pending: ["plain", "clock", HEADLINES.pending, "Its record holds so far."],
 };
+
+const isSteered = ({ cautions }) => cautions.some(({ code }) => ["unplanned_cards", "moved_into_play"].includes(code));
 
 export function statusOf({ status, reason, drawn, plan_undrawn: undrawn, abandoned_rounds: abandoned, timeouts }) {
   const notes = [
@@ -62,7 +70,7 @@ function verdictBanner(verdict, { id, own, stored, file, isDisclosed, isEdited }
         ]
       : isEdited
         ? ["plain", "equals", "The signed entries hold", "The cards and steps below come from them."]
-        : VERDICTS[verdict.verdict];
+        : VERDICTS[verdict.verdict === "verified" && isSteered(verdict) ? "steered" : verdict.verdict];
   const checker = own
     ? "Checked in this browser, with the keys that this server publishes."
     : "This is the server's own verdict: to check a proof itself, a browser needs HTTPS and Ed25519.";
@@ -166,6 +174,8 @@ async function dealView(id, row, file, isDisclosed = false) {
   const { item } = row;
   const edits = verdict.verdict === "failed" ? [] : differences(row, proof.receipts.map(({ entry }) => entry));
   const record = { item, verdict, isEdited: edits.length > 0, keys: keysOf(proof, keys) };
+  // Baccarat's "player" hand is nobody's, even where a seat has that name.
+  const seated = terms.game === "baccarat" ? [] : (item?.players ?? []);
   const canDisclose = terms.reveal === "cards" && verdict.verdict !== "pending" && !isDisclosed;
   function showDisclosed(disclosed) {
     view.replaceChildren(awaited(() => dealView(id, row, disclosed, true)));
@@ -181,7 +191,7 @@ async function dealView(id, row, file, isDisclosed = false) {
       "div.columns",
       el(
         "div.stack",
-        cardsView(verdict, { label: playersAt(item?.players ?? []) }),
+        cardsView(verdict, { label: playersAt(seated) }),
         canDisclose && disclosureForm(id, showDisclosed),
         timelineView(proof.receipts, verdict, { byline: ({ by }) => [", by ", foreignText(by)] }),
       ),

@@ -35,7 +35,7 @@ function referenceTable(title, listed, count) {
     Account: ({ account }) => foreignText(account),
   };
   return [
-    table("table", title, columns, listed),
+    el("div.references", table("table", title, columns, listed)),
     count > listed.length && el("p.hint", `These are the newest ${listed.length} of ${number(count)}.`),
   ];
 }

@@ -63,7 +63,7 @@ export function gameOutliers(report, filters) {
     const game = report.by_game.filter((each) => each.game === group.game);
     /** @param {"with_timeout" | "with_decision"} count */
     const others = (count) => game.reduce((sum, each) => sum + each[count], -group[count]);
-    const here = `${percent(group.with_timeout / group.with_decision)} of ${counted(group.with_decision, "hand")}`;
+    const here = `${percent(group.with_timeout / group.with_decision)} of ${counted(group.with_decision, "hand")} with a choice`;
     const elsewhere = percent(others("with_timeout") / others("with_decision"));
     return [
       link("deals", timeoutsOf(group, filters), `a timeout in ${here}`),
@@ -100,14 +100,16 @@ function gameTable(title, groups, filters) {
     Staked: ({ staked }) => number(BigInt(staked)),
     Returned: ({ returned }) => number(BigInt(returned)),
     "Return to player": (group) => [mark(group, "average_return"), finePercent(group.return_to_player)],
-    Timeouts: (group) =>
-      group.timeout_share === null
+    "Decisions timed out": ({ timeouts, timeout_share: share }) =>
+      share === null ? "–" : [number(timeouts), " ", el("small", percent(share))],
+    "Hands with a timeout": (group) =>
+      group.with_decision === 0
         ? "–"
         : [
             mark(group, "with_timeout"),
-            figureLink(group.timeouts, timeoutsOf(group, filters), number(group.timeouts)),
+            figureLink(group.with_timeout, timeoutsOf(group, filters), number(group.with_timeout)),
             " ",
-            el("small", percent(group.timeout_share)),
+            el("small", percent(group.with_timeout / group.with_decision)),
           ],
   };
   return shortTable(title, columns, groups);
@@ -130,7 +132,7 @@ function figuresOf(whole, days, filters) {
   /** @param {Group} day */
   const timeoutBar = (day) => ({
     parts: [["share", day.timeout_share ?? 0]],
-    told: `${number(day.timeouts)} of ${counted(day.decisions, "decision")}`,
+    told: `${number(day.timeouts)} of ${counted(day.decisions, "decision")}, over ${counted(day.with_timeout, "hand")}`,
     isOutlier: day.outliers.includes("with_timeout"),
     query: timeoutsOf(day, filters),
   });

@@ -16,12 +16,13 @@ const SHARED_FILTERS = { ...PERIOD, limit: { title: "Rows a page", choices: PAGE
 const { void: _, ...FLAGS } = { ...MEASURES, with_timeout: "A timeout" };
 const oneOf = (names) => ({ choices: Object.keys(names), names });
 const GAME_NAMES = Object.keys(GAMES).map((name) => [name, titleOfGame(name)]);
+const GAME_FILTER = { title: "Game", ...oneOf(Object.fromEntries([["", "any"], ...GAME_NAMES])) };
 const DEAL_FILTERS = {
   player: { title: "Player" },
   reference: { title: "Reference" },
   account: { title: "Account" },
   table: { title: "Table" },
-  game: { title: "Game", ...oneOf(Object.fromEntries([["", "any"], ...GAME_NAMES])) },
+  game: GAME_FILTER,
   status: { title: "Status", choices: ["", "live", "committed", "dealing", "closed", "void"] },
   ...PERIOD,
   period: {
@@ -42,6 +43,7 @@ const ENTRY_FILTERS = {
   deal: { title: "Deal's id", isHex: true },
   type: { title: "Type", choices: ["", ...ENTRY_TYPES] },
   by: { title: "By account" },
+  game: GAME_FILTER,
   ...SHARED_FILTERS,
   disclosed: { title: "Disclosures of the deal", isHex: true },
 };
