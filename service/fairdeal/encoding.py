@@ -5,7 +5,7 @@ import hashlib
 import json
 import re
 from collections import Counter
-from itertools import accumulate, islice
+from itertools import accumulate
 from typing import Any, NoReturn
 
 import orjson
@@ -20,11 +20,12 @@ MAX_CONTAINERS = 300_000
 MAX_COMMAS = 1_500_000
 MAX_KEYS = 1_000
 
-# Everything up to the next bracket or comma that is outside a string, and then a run of those.
+_NOT_PUNCTUATION = bytes(set(range(256)) - set(b'"[]{},\r\n'))
 # A string ends with its line at the latest, so a line that is cut off hides nothing on the next.
-_NEXT_PUNCTUATION = re.compile(r"""(?:[^"\[\]{},]++|"(?:[^"\\\n]++|\\.)*+"?)*+([\[\]{},]*+)""")
+_STRING = re.compile(r'"[^"\r\n]*"?')
+_NOT_SPACE = re.compile(r"\S")
 # What is left of a null or an escape when a file is cut off inside it.
-_UNFINISHED = re.compile(r"|n|nu|nul|\\?u[0-9a-fA-F]{0,4}")
+_UNFINISHED = re.compile(r"\s*+(?:|n|nu|nul|\\?u[0-9a-fA-F]{0,4})\s*+")
 
 
 def sha256(data: bytes) -> bytes:
@@ -69,25 +70,12 @@ def parse_json(data: str | bytes | bytearray) -> Any:
         text = decode_text(data)
     except Unreadable as error:
         raise NotJson(f"not JSON: {error}") from None
-    if _deepest_nesting(check_json_size(text)) > MAX_DEPTH:
+    if _deepest_nesting(_brackets(text)) > MAX_DEPTH:
         raise Unreadable(f"the JSON is nested more than {MAX_DEPTH} deep")
     try:
         return _DECODER.decode(text)
     except json.JSONDecodeError as error:
         raise NotJson(f"not JSON: {_cause(error)}") from None
-
-
-def check_json_size(text: str) -> str:
-    """Refuse JSON with too many values before any is built. Returns its brackets and commas."""
-    most = 2 * MAX_CONTAINERS + MAX_COMMAS
-    # The runs are cut off at the limit, because a hostile file may hold millions more.
-    runs = islice(_NEXT_PUNCTUATION.finditer(text), most + 1)
-    punctuation = "".join(run[1] for run in runs)
-    containers = punctuation.count("[") + punctuation.count("{")
-    if containers > MAX_CONTAINERS or punctuation.count(",") > MAX_COMMAS or len(punctuation) > most:
-        limits = f"{MAX_CONTAINERS:,} lists and objects, or {MAX_COMMAS:,} commas"
-        raise Unreadable(f"too large: the JSON has more than {limits}")
-    return punctuation
 
 
 def quoted(text: object) -> str:
@@ -96,19 +84,34 @@ def quoted(text: object) -> str:
     return repr(shown if len(shown) <= 80 else shown[:79] + "…")
 
 
-def _deepest_nesting(punctuation: str) -> int:
-    brackets = punctuation.replace(",", "")
-    return max(accumulate(1 if bracket in "[{" else -1 for bracket in brackets), default=0)
+def _brackets(text: str) -> bytes:
+    """The brackets that are outside strings. Refuses JSON with too many values, before any is built."""
+    unescaped = text.encode(errors="replace").replace(b"\\\\", b"").replace(b'\\"', b"")
+    marks = unescaped.translate(None, _NOT_PUNCTUATION).replace(b'""', b"")
+    # JSON within the limits has no more strings than this. A hostile file may hold millions more.
+    marks = _STRING.sub("", marks.decode(), count=2 * (MAX_CONTAINERS + MAX_COMMAS)).encode()
+    brackets = marks.translate(None, b",\r\n")
+    containers = brackets.count(b"[") + brackets.count(b"{")
+    if containers > MAX_CONTAINERS or marks.count(b",") > MAX_COMMAS or len(brackets) > 2 * MAX_CONTAINERS:
+        limits = f"{MAX_CONTAINERS:,} lists and objects, or {MAX_COMMAS:,} commas"
+        raise Unreadable(f"too large: the JSON has more than {limits}")
+    return brackets
+
+
+def _deepest_nesting(brackets: bytes) -> int:
+    return max(accumulate(1 if bracket in b"[{" else -1 for bracket in brackets), default=0)
 
 
 def _cause(error: json.JSONDecodeError) -> str:
-    if not error.doc.strip():
+    # The text is searched and never sliced, since a copy of it may take 128 MB.
+    if not _NOT_SPACE.search(error.doc):
         return "it is empty"
     place = f"line {error.lineno}, column {error.colno}"
-    rest = error.doc[error.pos :].strip()
-    if error.msg.startswith("Unterminated") or _UNFINISHED.fullmatch(rest):
+    rest = _NOT_SPACE.search(error.doc, error.pos)
+    if not rest or error.msg.startswith("Unterminated") or _UNFINISHED.fullmatch(error.doc, error.pos):
         return f"it is cut off at {place}"
-    return f"{error.msg.removesuffix(' at').lower()} at {place}, where it has {quoted(rest[:16])}"
+    found = error.doc[rest.start() : rest.start() + 16].rstrip()
+    return f"{error.msg.removesuffix(' at').lower()} at {place}, where it has {quoted(found)}"
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

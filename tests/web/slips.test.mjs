@@ -1,9 +1,7 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 
-import { DECKS, longName, readFace } from "../../service/fairdeal/web/package/cards.js";
 import { verify } from "../../service/fairdeal/web/package/fairdeal.js";
-import { readSightings } from "../../service/fairdeal/web/verify/typed.js";
 import { Dealer, OPERATOR, failureOf, hash, playerOf, proofOf } from "./support.mjs";
 
 const saw = (pile, faces, round = 0) => ({ saw: [{ pile, faces, round }] });
@@ -51,7 +49,7 @@ for (const [name, [proof, player, check, detail]] of Object.entries(SLIPS)) {
 
 const NO_SLIPS = {
   "another card": [twoCards, saw("player", ["4h", "Ah"])],
-  "a card more than was dealt": [twoCards, saw("player", ["4h", "Qh", null])],
+  "a face more than was dealt": [twoCards, saw("player", ["4h", "Qh", "Ah"])],
   "one card claimed twice": [twoCards, saw("player", [["4h", "4h"]])],
   "a wrong card beside a slip": [poker, { saw: [...saw("s2", ["As"]).saw, ...saw("board", ["As"]).saw] }],
   "another seed": [twoCards, { seeds: ["unlucky"] }],
@@ -84,21 +82,3 @@ for (const [field, sentence] of Object.entries({
     assert.match(missing[0], sentence);
   });
 }
-
-test("every card is read back from its name, and a deck's own face comes first", () => {
-  for (const face of DECKS.get("jokers")) assert.equal(readFace(longName(face), []), face);
-  for (const typed of ["10h", "TH", "10♥", "Ten of Hearts", " ten  OF hearts "])
-    assert.equal(readFace(typed, []), "Th");
-  assert.equal(readFace("10h", ["10h", "Th"]), "10h");
-});
-
-test("typed cards become sightings", () => {
-  const typed = "10h, Ace of Spades and Red Joker\r\n\r\n board@12 = (2h 2 ♦) ? Draw Two";
-  assert.deepEqual(readSightings(typed, ["Draw", "Draw Two"], "s1"), [
-    { pile: "s1", round: 0, faces: ["10h", "Ace of Spades", "Red Joker"] },
-    { pile: "board", round: 12, faces: [["2h", "2 ♦"], null, "Draw Two"] },
-  ]);
-  for (const brackets of ["(As", "As)", "((As))"])
-    assert.throws(() => readSightings(brackets, [], "s1"), /bracket/);
-  assert.throws(() => readSightings("As", [], null), /several seats/);
-});

@@ -201,7 +201,7 @@ def _each_hand(
     with progress if show_progress and console.is_terminal else nullcontext():
         for name, file in zip(names, files, strict=True):
             total += len(file.items) - 1
-            for number, hand in enumerate(check_hands(file.items, checker.check), 1):
+            for number, hand in enumerate(check_hands(file.items, checker.check, checker.evidence), 1):
                 yield {"source": name, "item": number} if file.is_history else {"source": name}, hand
                 progress.update(task, advance=1, total=total)
 

@@ -54,7 +54,7 @@ def verify_history(
 
     summariser = Summariser()
     results: list[dict[str, Any]] = []
-    for number, hand in enumerate(check_hands(read_proofs(history).items, check), 1):
+    for number, hand in enumerate(check_hands(read_proofs(history).items, check, common), 1):
         if isinstance(hand, Unreadable):
             summariser.add_unreadable()
             results.append({"item": number, "error": str(hand)})

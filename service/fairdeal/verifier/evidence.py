@@ -10,6 +10,7 @@ from fairdeal.encoding import MAX_DEPTH, decode_text
 from fairdeal.errors import NotJson, Unreadable
 from fairdeal.protocol.proof import Evidence, parsed, read_evidence
 
+from .evidence_limits import check_evidence_size
 from .keys import read_keys
 
 # Where a reply, a batch's reply and an item of that keep their receipts.
@@ -32,6 +33,7 @@ def read_player(source: object) -> Evidence:
             receipt for bundle in _bundles(stated["receipts"]) for receipt in bundle.receipts
         ]
     evidence = read_evidence(stated)
+    check_evidence_size(evidence)
     if "keys" in evidence:
         evidence["keys"] = [key.strip() for key in evidence["keys"]]
     return evidence

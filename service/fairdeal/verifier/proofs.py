@@ -51,13 +51,21 @@ def read_proofs(source: object) -> ProofFile:
     """The hands in a proof, a `{"proof", "player"}`, a list of either, or JSON Lines. Raises Unreadable."""
     try:
         value = parsed(source)
-    except NotJson:
-        if keys_in(source):
-            raise Unreadable("not a proof, but a key; pin it, and give the deal's proof beside it") from None
-        lines = _json_lines(source)
-        if not lines:
-            raise
-        return ProofFile(lines, is_history=True)
+    except NotJson as error:
+        # The error itself holds on to all that was parsed, so only its words are kept.
+        complaint = str(error)
+    else:
+        return _read_value(value)
+    if keys_in(source):
+        raise Unreadable("not a proof, but a key; pin it, and give the deal's proof beside it")
+    items = list(_parse_lines(_lines(source)))
+    if not any(isinstance(item.proof, dict) and "format" in item.proof for item in items):
+        raise NotJson(complaint)
+    _check_length(len(items))
+    return ProofFile(items, is_history=True)
+
+
+def _read_value(value: object) -> ProofFile:
     if not isinstance(value, list):
         return ProofFile([_item(value)], is_history=False)
     if not value:
@@ -66,19 +74,14 @@ def read_proofs(source: object) -> ProofFile:
     return ProofFile(list(map(_item, value)), is_history=True)
 
 
-def _json_lines(source: object) -> list[Item]:
-    """The items of a JSON Lines file, or none if no line of it is a hand."""
+def _lines(source: object) -> list[str]:
+    """The lines that are not blank, up to one more than a history may have."""
     assert isinstance(source, str | bytes | bytearray)
     try:
         text = decode_text(source)
     except Unreadable:
         return []
-    lines = [match[0] for match in islice(_LINE.finditer(text), MAX_HISTORY_ITEMS + 1)]
-    items = list(_parse_lines(lines))
-    if not any(isinstance(item.proof, dict) and "format" in item.proof for item in items):
-        return []
-    _check_length(len(items))
-    return items
+    return [match[0] for match in islice(_LINE.finditer(text), MAX_HISTORY_ITEMS + 1)]
 
 
 def _parse_lines(lines: list[str]) -> Iterator[Item]:

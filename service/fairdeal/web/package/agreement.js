@@ -55,8 +55,13 @@ function checkTerm(name, signed, agreed) {
   if (name === "rules" || name === "rules.pays") {
     for (const rule of Object.keys(agreed)) checkTerm(`${name}.${rule}`, signed[rule], agreed[rule]);
   }
-  const found = canonical(signed);
-  demand(found === canonical(agreed), `The receipt's ${name} is not what was agreed: it is ${quote(found)}.`);
+  if (canonical(signed) === canonical(agreed)) return;
+  const [found, wanted] = [signed, agreed].map((value) =>
+    quote(typeof value === "string" ? value : canonical(value)),
+  );
+  // Two long values may be cut off before they differ.
+  const contrast = found === wanted ? "" : `, not ${wanted}`;
+  throw new Failure(`The receipt's ${name} is not what was agreed: it is ${found}${contrast}.`);
 }
 
 /**

@@ -6,6 +6,16 @@ export function utf8(text) {
   return ENCODER.encode(text);
 }
 
+export function utf8Length(text) {
+  let length = 0;
+  for (let at = 0; at < text.length; at++) {
+    const code = text.codePointAt(at);
+    if (code > 0xffff) at++;
+    length += code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
+  }
+  return length;
+}
+
 export function u32(number) {
   return Uint8Array.of(number >>> 24, number >>> 16, number >>> 8, number);
 }
@@ -27,7 +37,10 @@ export function toHex(bytes) {
 }
 
 export function fromHex(hex) {
-  return Uint8Array.from(hex.match(/../g) ?? [], (pair) => parseInt(pair, 16));
+  const bytes = new Uint8Array(hex.length >> 1);
+  const digit = (at) => (hex.charCodeAt(at) & 15) + (hex.charCodeAt(at) > 57 ? 9 : 0);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = 16 * digit(2 * at) + digit(2 * at + 1);
+  return bytes;
 }
 
 /** The bytes, or null unless `text` is their one canonical spelling. */

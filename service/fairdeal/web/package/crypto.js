@@ -1,7 +1,8 @@
-// The three primitives, all from WebCrypto: SHA-256, HMAC-SHA256 and Ed25519.
+// The three primitives: SHA-256, HMAC-SHA256, and Ed25519 from WebCrypto.
 
 import { fromHex, join, toHex } from "./bytes.js";
 import { Unsupported } from "./errors.js";
+import { digest, hmac } from "./sha256.js";
 
 const FIELD_PRIME = 2n ** 255n - 19n;
 const CURVE_D = 37095705934669439343138083508754565189542113879843219016388785533085940283555n;
@@ -17,8 +18,13 @@ function subtle() {
   return crypto.subtle;
 }
 
+// One key signs a whole deal, and importing it costs half as much as a signature.
+const importedKeys = new WeakMap();
+
 function importPublicKey(bytes) {
-  return subtle().importKey("raw", bytes, "Ed25519", false, ["verify"]);
+  if (!importedKeys.has(bytes))
+    importedKeys.set(bytes, subtle().importKey("raw", bytes, "Ed25519", false, ["verify"]));
+  return importedKeys.get(bytes);
 }
 
 /** Throws unless signatures can be checked here, so that an old browser is never taken for a forgery. */
@@ -33,7 +39,7 @@ export function randomHex(length) {
 }
 
 export async function sha256(...parts) {
-  return new Uint8Array(await subtle().digest("SHA-256", join(...parts)));
+  return digest(join(...parts));
 }
 
 export async function hashOfSeed(seed) {
@@ -41,15 +47,14 @@ export async function hashOfSeed(seed) {
 }
 
 /** HMAC-SHA256 under `key`, as a function of the message's parts. */
-export async function keyedHash(key) {
-  const secret = await subtle().importKey("raw", join(key), { name: "HMAC", hash: "SHA-256" }, false, [
-    "sign",
-  ]);
-  return async (...parts) => new Uint8Array(await subtle().sign("HMAC", secret, join(...parts)));
+export function keyedHash(key) {
+  const mac = hmac(join(key));
+  return (...parts) => mac(join(...parts));
 }
 
 function littleEndian(bytes) {
-  return bytes.reduceRight((number, byte) => (number << 8n) | BigInt(byte), 0n);
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  return [24, 16, 8, 0].reduce((number, at) => (number << 64n) | view.getBigUint64(at, true), 0n);
 }
 
 /** Non-canonical or of small order: the points on which Ed25519 libraries disagree. */

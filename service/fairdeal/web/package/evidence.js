@@ -1,6 +1,7 @@
 // What a player brings: {"keys", "receipts", "seeds", "seat", "saw", "decisions"}, each optional.
 
 import { readStated } from "./evidence-forms.js";
+import { requireSmallEvidence } from "./limits.js";
 import { receiptShape } from "./proof.js";
 import { anyString, exactly, isObject, listOf, orNull, wholeNumber } from "./shape.js";
 
@@ -43,5 +44,6 @@ export function asEvidence(stated) {
     evidence.saw = evidence.saw.map((item) => (isObject(item) ? { round: 0, ...item } : item));
   }
   evidenceShape(evidence, "player");
+  requireSmallEvidence(evidence);
   return { ...evidence, keys: evidence.keys.map((key) => key.trim()) };
 }

@@ -10,11 +10,11 @@ const cardLeaf = (salt, slot) => leafHash("card", salt, u32(slot));
 
 /** The `deck_root` of `hidden`, the card in each slot. */
 export async function rootOfDeck(hidden, serverSeed) {
-  const mac = await keyedHash(serverSeed);
+  const mac = keyedHash(serverSeed);
   const leaves = new Array(2 * hidden.length);
   await Promise.all(
     hidden.map(async (card, slot) => {
-      const salt = await mac("fairdeal/v1/salt", u32(slot));
+      const salt = mac("fairdeal/v1/salt", u32(slot));
       leaves[slot] = await slotLeaf(salt, card);
       leaves[hidden.length + card] = await cardLeaf(salt, slot);
     }),

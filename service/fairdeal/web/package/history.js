@@ -1,5 +1,6 @@
 // Many hands in one file: a list or JSON Lines, in which each item is a proof or {"proof", "player"}.
 
+import { utf8Length } from "./bytes.js";
 import { NotJson, Unreadable } from "./errors.js";
 import { joinStated, keysIn, readStated, statedIn } from "./evidence-forms.js";
 import { asEvidence } from "./evidence.js";
@@ -14,6 +15,16 @@ import { inquire, policyIn } from "./verify.js";
 /** @typedef {{proof: any, player: any, error?: Unreadable}} Item A hand, not yet checked, or a line's error. */
 
 const MOST_HANDS = 10_000;
+// A file of forgeries must not cost as much as a real history, so checking stops after this much of them.
+const MOST_FORGED_HANDS = 100;
+const MOST_FORGED_WORK = 4000;
+const GAVE_UP = "Not checked, because too much of this file has failed already.";
+// Work is counted in signatures. Each of these takes about as long as checking one.
+const SHUFFLED_CARDS = 128;
+const HIDDEN_CARDS = 8;
+const CHECKPOINT_CHARACTERS = 512;
+// The evidence for every hand is checked again with each.
+const LARGEST_COMMON_EVIDENCE = 16 * 1024;
 const LINE = /\S[^\r\n]*/g;
 
 /**
@@ -38,14 +49,27 @@ export async function verifyItems(items, player = {}, options = {}) {
   asEvidence(common);
   const policy = await policyIn(options);
   const summariser = new Summariser();
+  const isTooLarge = items.length > 1 && utf8Length(JSON.stringify(common)) > LARGEST_COMMON_EVIDENCE;
   const results = [];
+  let [forgedHands, forgedWork] = [0, 0];
   for (const [index, item] of items.entries()) {
     try {
+      if (isTooLarge) {
+        throw new Unreadable(
+          "Not checked, because the evidence for every hand is over 16 KiB. Give each its own.",
+        );
+      }
+      if (forgedHands >= MOST_FORGED_HANDS || forgedWork >= MOST_FORGED_WORK) throw new Unreadable(GAVE_UP);
       if (item.error) throw item.error;
-      const inquiry = await inquire(asProof(item.proof), joinStated(common, statedIn(item.player)), {
-        policy,
-      });
+      const proof = asProof(item.proof);
+      const work = workIn(proof);
+      if (forgedHands > 0 && forgedWork + work > MOST_FORGED_WORK) throw new Unreadable(GAVE_UP);
+      const inquiry = await inquire(proof, joinStated(common, statedIn(item.player)), { policy });
       const verdict = verdictOf(inquiry);
+      if (verdict.checks.some(({ name, result }) => result === "fail" && !name.startsWith("my_"))) {
+        forgedHands++;
+        forgedWork += work;
+      }
       summariser.add(inquiry, verdict);
       results.push({ item: index + 1, ...verdict });
     } catch (error) {
@@ -56,6 +80,25 @@ export async function verifyItems(items, player = {}, options = {}) {
     await options.onProgress?.(index + 1, items.length);
   }
   return { results, summary: summariser.summary() };
+}
+
+/**
+ * The work that the limits on a file's size do not bound.
+ * @param {import("./inquiry.js").Inquiry["proof"]} proof
+ */
+function workIn({ receipts, log, rotations = [] }) {
+  const entries = receipts.map(({ entry }) => entry);
+  const checkpoint = log?.checkpoint ?? "";
+  let work = entries.length + rotations.length;
+  work += checkpoint.split("\n").length - 1 + Math.floor(checkpoint.length / CHECKPOINT_CHARACTERS);
+  const { deck, deck_root: deckRoot } = entries[0];
+  if (deck !== undefined) {
+    const cards = deck.cards.length * deck.copies;
+    const shuffles = entries.filter(({ type }) => type === "shuffle").length;
+    work +=
+      Math.floor((cards * shuffles) / SHUFFLED_CARDS) + (deckRoot ? Math.floor(cards / HIDDEN_CARDS) : 0);
+  }
+  return work;
 }
 
 /**

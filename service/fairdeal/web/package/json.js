@@ -3,7 +3,7 @@
 // JSON.parse will not do for reading: it keeps the last of two equal keys and takes 1.0 for 1, so two
 // verifiers could see two different proofs in one file.
 
-import { utf8 } from "./bytes.js";
+import { utf8Length } from "./bytes.js";
 import { NotJson, Unreadable } from "./errors.js";
 import { requireFewValues } from "./limits.js";
 import { quote } from "./words.js";
@@ -11,8 +11,11 @@ import { quote } from "./words.js";
 const LARGEST_FILE = 32 * 1024 * 1024;
 const DEEPEST = 32;
 const MOST_KEYS = 1000;
+const LAST_INDEX = 2 ** 32 - 2;
 const BYTE_ORDER_MARKS = { "255,254": "utf-16le", "254,255": "utf-16be" };
 const SCALAR = /true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
+const PLAIN_NUMBER = /(?:0|[1-9]\d*)(?![\d.eE])/y;
+const PLAIN_TEXT = /[^"\\\0-\x1f]*"/y;
 const LITERALS = new Map(Object.entries({ true: true, false: false, null: null }));
 
 export function requireSize(bytes) {
@@ -33,7 +36,7 @@ export function textOf(input) {
   if (ArrayBuffer.isView(input))
     return decode(new Uint8Array(input.buffer, input.byteOffset, input.byteLength));
   const text = typeof input === "string" ? input.replace(/^\ufeff/, "") : stringify(input);
-  requireSize(utf8(text).length);
+  requireSize(utf8Length(text));
   return text;
 }
 
@@ -83,16 +86,25 @@ class JsonReader {
     return first === "{" ? this.#object(depth) : this.#array(depth);
   }
 
+  // Built in the usual way, objects could cost V8 gigabytes. It makes a class for each new run of keys, unless
+  // the object starts with no prototype. And it gives {"1000": 0} an array of over a thousand slots, unless the
+  // object has had a far larger index first.
   #object(depth) {
-    const fields = new Map();
+    const object = Object.create(null);
+    let [keys, hasIndex] = [0, false];
     this.#items("}", () => {
       const key = this.#string();
-      if (fields.has(key)) throw new Unreadable(`The JSON repeats the key ${quote(key)}.`);
-      if (fields.size === MOST_KEYS) throw new Unreadable("The JSON is too large: an object has over 1,000 keys.");
+      if (key in object) throw new Unreadable(`The JSON repeats the key ${quote(key)}.`);
+      if (++keys > MOST_KEYS) throw new Unreadable("The JSON is too large: an object has over 1,000 keys.");
+      if (!hasIndex && key[0] <= "9") {
+        hasIndex = true;
+        object[LAST_INDEX] = null;
+        delete object[LAST_INDEX];
+      }
       this.#expect(":");
-      fields.set(key, this.#value(depth + 1));
+      object[key] = this.#value(depth + 1);
     });
-    return Object.fromEntries(fields);
+    return Object.setPrototypeOf(object, Object.prototype);
   }
 
   #array(depth) {
@@ -111,6 +123,7 @@ class JsonReader {
   #string() {
     this.#expect('"');
     const start = this.#at - 1;
+    if (this.#skip(PLAIN_TEXT)) return this.#text.slice(start + 1, this.#at - 1);
     while (this.#text[this.#at] !== '"') {
       if (this.#at >= this.#text.length) this.#unexpected();
       this.#at += this.#text[this.#at] === "\\" ? 2 : 1;
@@ -125,11 +138,18 @@ class JsonReader {
   }
 
   #scalar() {
-    SCALAR.lastIndex = this.#at;
-    const [token] = SCALAR.exec(this.#text) ?? this.#unexpected();
-    this.#at += token.length;
-    if (/^\d+$/.test(token)) return Number(token);
+    const start = this.#at;
+    if (this.#skip(PLAIN_NUMBER)) return Number(this.#text.slice(start, this.#at));
+    if (!this.#skip(SCALAR)) this.#unexpected();
+    const token = this.#text.slice(start, this.#at);
     return LITERALS.has(token) ? LITERALS.get(token) : NaN;
+  }
+
+  #skip(pattern) {
+    pattern.lastIndex = this.#at;
+    const found = pattern.test(this.#text);
+    if (found) this.#at = pattern.lastIndex;
+    return found;
   }
 
   #peek() {
@@ -163,10 +183,17 @@ class JsonReader {
 
 /** RFC 8785 text, for the values that an entry may hold. */
 export function canonical(value) {
-  if (Array.isArray(value)) return `[${value.map(canonical).join(",")}]`;
-  if (value === null || typeof value !== "object") return JSON.stringify(value);
+  if (!isContainer(value)) return JSON.stringify(value);
+  const isFlat = !Object.values(value).some(isContainer);
+  // `join` copies its parts, so a large value would be copied again at each level above it.
+  const joined = (parts) => (isFlat ? parts.join(",") : parts.reduce((text, part) => `${text},${part}`));
+  if (Array.isArray(value)) return isFlat ? JSON.stringify(value) : `[${joined(value.map(canonical))}]`;
   const fields = Object.keys(value)
     .sort()
     .map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`);
-  return `{${fields.join(",")}}`;
+  return `{${joined(fields)}}`;
+}
+
+function isContainer(value) {
+  return typeof value === "object" && value !== null;
 }

@@ -2,13 +2,19 @@
 
 import { fromHex, toHex } from "./bytes.js";
 import { sha256 } from "./crypto.js";
+import { digest } from "./sha256.js";
+
+// A proof may need 200,000 nodes, and making a message for each would cost more than hashing it.
+const NODE_MESSAGE = new Uint8Array(65).fill(1);
 
 export function leafHash(...parts) {
   return sha256(Uint8Array.of(0), ...parts);
 }
 
 function nodeHash(left, right) {
-  return sha256(Uint8Array.of(1), left, right);
+  NODE_MESSAGE.set(left, 1);
+  NODE_MESSAGE.set(right, 33);
+  return digest(NODE_MESSAGE);
 }
 
 /** How many of `size` leaves lie to the left of the root: the largest power of two below it. */
@@ -38,7 +44,7 @@ export async function treeIncludes({ root, size }, leaf, index, path) {
   if (path.length !== siblingIsLeft.length) return false;
   let hash = leaf;
   for (const [level, sibling] of path.map(fromHex).entries()) {
-    hash = await (siblingIsLeft[level] ? nodeHash(sibling, hash) : nodeHash(hash, sibling));
+    hash = siblingIsLeft[level] ? nodeHash(sibling, hash) : nodeHash(hash, sibling);
   }
   return toHex(hash) === root;
 }

@@ -117,7 +117,10 @@ export class Player {
         "The game has gone on, perhaps in another tab. Call follow() to see where it stands.",
       );
       const { signing_key: signingKey, signed } = state.private;
-      demand(signingKey !== null, "This player has no signing key: evidence leaves it out, and save() keeps it.");
+      demand(
+        signingKey !== null,
+        "This player has no signing key: evidence leaves it out, and save() keeps it.",
+      );
       const step = followed.length;
       const earlier = signed.find((each) => each.step === step);
       if (earlier === undefined) {
@@ -153,7 +156,8 @@ export class Player {
   forget() {
     return this.#inTurn(async () => {
       const stored = await this.#storage.read(this.#name);
-      if (stored !== null && this.#isThisDeal(readState(stored))) await this.#storage.replace(this.#name, stored, null);
+      if (stored !== null && this.#isThisDeal(readState(stored)))
+        await this.#storage.replace(this.#name, stored, null);
     });
   }
 
@@ -162,7 +166,11 @@ export class Player {
       // Another tab may have signed choices that this one has not seen.
       const stored = await this.#storage.read(this.#name);
       const state = stored === null ? this.#state : readState(stored);
-      return verify(proof, evidenceOf(this.#withUnsaved(this.#isThisDeal(state) ? state : this.#state)), options);
+      return verify(
+        proof,
+        evidenceOf(this.#withUnsaved(this.#isThisDeal(state) ? state : this.#state)),
+        options,
+      );
     });
   }
 
@@ -180,7 +188,10 @@ export class Player {
         for (;;) {
           const stored = await this.#storage.read(this.#name);
           const kept = stored === null ? null : readState(stored);
-          demand(kept !== null && this.#isThisDeal(kept), "This player was forgotten, perhaps in another tab.");
+          demand(
+            kept !== null && this.#isThisDeal(kept),
+            "This player was forgotten, perhaps in another tab.",
+          );
           const [state, sightings] = [this.#withUnsaved(kept), this.#unsaved.length];
           const result = await action(state);
           if (!(await this.#storage.replace(this.#name, stored, savedForm(state)))) continue;
@@ -225,7 +236,9 @@ async function checkHistory(state, input, { mayBeOld = false } = {}) {
 }
 
 async function makeSeed(state, asKey) {
-  const { seed, signingKey } = asKey ? await makeKeySeed() : { seed: randomHex(SEED_BYTES), signingKey: null };
+  const { seed, signingKey } = asKey
+    ? await makeKeySeed()
+    : { seed: randomHex(SEED_BYTES), signingKey: null };
   Object.assign(state.private, { offered: seed, signing_key: signingKey });
   return seed;
 }

@@ -13,13 +13,14 @@ export async function replay(deal, serverSeed) {
   let stock = range(deal.size);
   let mix;
   for (const round of deal.rounds) {
-    stock = [...stock, ...round.takenBack.map((position) => items[position])].sort((a, b) => a - b);
+    const takenBack = round.takenBack.map((position) => items[position]);
+    stock = Array.from(new Uint16Array(stock.concat(takenBack)).sort());
     if (round.seeds === null) continue;
     mix = await mixSeeds(round.seeds, mix);
     const shuffle = await (reveal === "seed"
       ? shuffleCards(stock, serverSeed, mix)
       : shuffleSlots(stock, deckRoot, mix));
-    shuffles.push({ round, mix, ...shuffle });
+    shuffles.push(Object.assign(shuffle, { round, mix }));
     items.push(...shuffle.order.slice(0, round.drawn));
     stock = shuffle.order.slice(round.drawn);
   }

@@ -1,7 +1,7 @@
 // A small vocabulary for the shape of JSON. A shape is a function of a value and the path to it,
 // which throws Unreadable if the value departs from it.
 
-import { utf8 } from "./bytes.js";
+import { utf8Length } from "./bytes.js";
 import { Unreadable } from "./errors.js";
 import { counted, quote } from "./words.js";
 
@@ -11,7 +11,7 @@ export function isObject(value) {
 
 export function isText(value, mostBytes) {
   if (typeof value !== "string" || value === "" || /[\0-\x1f\x7f\p{Cs}]/u.test(value)) return false;
-  return utf8(value).length <= mostBytes;
+  return utf8Length(value) <= mostBytes;
 }
 
 export function shape(description, fits) {

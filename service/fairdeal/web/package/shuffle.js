@@ -1,10 +1,10 @@
 // From seeds to an order (protocol, sections 2 and 3).
 
 import { fromHex, join, u32, utf8 } from "./bytes.js";
-import { keyedHash, sha256 } from "./crypto.js";
+import { sha256 } from "./crypto.js";
+import { hmac } from "./sha256.js";
 
 const WORDS = 2 ** 32;
-const WORDS_A_BLOCK = 8;
 
 export function range(count) {
   return Array.from({ length: count }, (_, index) => index);
@@ -15,32 +15,45 @@ export function mixSeeds(seeds, previous = new Uint8Array(32)) {
   return sha256("fairdeal/v1/mix", previous, u32(seeds.length), ...framed);
 }
 
-/** The stream's words. Blocks are asked for `batch` at a time, because each call to WebCrypto is slow to return. */
-async function* streamWords(key, context, batch) {
-  const mac = await keyedHash(key);
-  for (let first = 0; ; first += batch) {
-    for (const block of await Promise.all(range(batch).map((offset) => mac(context, u32(first + offset))))) {
-      const view = new DataView(block.buffer);
-      yield* range(WORDS_A_BLOCK).map((word) => view.getUint32(word * 4));
+/** A function that gives the stream's next word. */
+function streamOf(key, context) {
+  const mac = hmac(join(key));
+  const message = join(context, u32(0));
+  let [block, at, number] = [[], 0, 0];
+  return () => {
+    if (at === block.length) {
+      message.set(u32(number++), message.length - 4);
+      [block, at] = [mac(message), 0];
     }
-  }
+    return ((block[at++] << 24) | (block[at++] << 16) | (block[at++] << 8) | block[at++]) >>> 0;
+  };
 }
 
 /** Fisher-Yates. Gives the `order`, top first, and the `swaps` that made it from `pool`. */
 async function shuffled(pool, key, context) {
-  const words = streamWords(key, context, Math.ceil(pool.length / WORDS_A_BLOCK));
+  const nextWord = streamOf(key, context);
   const order = [...pool];
-  const swaps = [];
+  const used = new Uint32Array(Math.max(0, order.length - 1));
   for (let last = order.length - 1; last > 0; last--) {
     const choices = last + 1;
     let word;
-    do word = (await words.next()).value;
+    do word = nextWord();
     while (word >= WORDS - (WORDS % choices));
     const chosen = word % choices;
     [order[last], order[chosen]] = [order[chosen], order[last]];
-    swaps.push({ last, chosen, word });
+    used[order.length - choices] = word;
   }
-  return { pool, order, swaps };
+  return {
+    pool,
+    order,
+    // A deal may have a million swaps, and only the page looks at a few.
+    get swaps() {
+      return Array.from(used, (word, index) => {
+        const last = used.length - index;
+        return { last, chosen: word % (last + 1), word };
+      });
+    },
+  };
 }
 
 /** A round of a `seed` deal, whose pool holds card numbers. */
