@@ -272,6 +272,25 @@ def test_a_history_is_checked_hand_by_hand():
     assert [(line["item"], line["personal"]) for line in printed] == [(1, True), (2, False), (3, True)]
 
 
+def test_a_history_names_a_timeout_and_lists_only_the_first_unreadable_lines():
+    game = House("video_poker").shuffle().time_out().close()
+    Path("hands.jsonl").write_text(
+        json.dumps({"proof": game.proof(), "player": game.evidence()}) + "\n{" * 130
+    )
+    output = verify("hands.jsonl").stdout
+    assert f"hand 1: deal {game.id}. Consistent, but you were timed out." in output
+    assert output.count("hands.jsonl, hand") == 101
+    assert "30 more; --json lists each" in output
+
+
+def test_a_table_tells_your_story_under_the_headline_and_the_others_above():
+    game = House("baccarat", seats={"player": "mine", "s2": "theirs"}).shuffle().close()
+    output = verify(save("p.json", game.proof()), "--seed", "mine").stdout
+    above, below = output.split("\nConsistent, but")
+    assert "s2 made no bet" in above and "(you)" not in above
+    assert "You made no bet" in below and "s2 made" not in below
+
+
 def test_a_policy_names_who_vouched():
     save("p.json", with_cosigners(DEAL.proof(), ANN, BOB))
     Path("policy").write_text(two_of_three(HOUSE.key.text))

@@ -344,7 +344,7 @@ def log():
     yield "signed by another key", "not signed by", edited(closed(), "log", "key", to=STRANGER.key.text)
     yield "a checkpoint edited", "does not hold", note(lambda text: text.replace("\n6\n", "\n7\n"))
     yield "an unsigned checkpoint", "not a signed note", note(lambda text: text.split("\n\n")[0] + "\n")
-    yield "no last newline", "not a signed note", note(str.rstrip)
+    yield "no last newline", "line ends", note(str.rstrip)
     yield "a bad signature beside a good one", "does not hold", with_signature_lines(forged)
     yield "a line that is no signature", "not a signature", with_signature_lines("- witness AAAAAAAA\n")
     yield "base64 with stray bits", "base64", with_signature_lines("— witness AAAAAAB=\n")

@@ -1,5 +1,6 @@
 """Deals that a verifier must not call too green or too red, each with what its reader must be told."""
 
+import json
 from typing import NamedTuple
 
 from tests.games.house import RECOVERED_HOUSE, House, rotation
@@ -289,6 +290,22 @@ def typing():
     )
     signed = receipt(damaged["entry"])
     yield Scenario("another signed receipt", deal.proof(), {"receipts": [signed]}, "mismatch")
+
+
+def saving():
+    proof = planned().close().proof()
+    note = proof["log"]["checkpoint"]
+    for name, saved, headline in [
+        ("trimmed", note.strip(), "slip"),
+        ("with Windows line ends", note.replace("\n", "\r\n"), "slip"),
+        ("trimmed and edited", note.strip().replace("\n6\n", "\n7\n"), "broken"),
+    ]:
+        yield Scenario(
+            f"a checkpoint {name}", proof | {"log": proof["log"] | {"checkpoint": saved}}, {}, headline
+        )
+    live = json.dumps(classic(seed="café").shuffle().proof(log=None), ensure_ascii=False)
+    yield Scenario("re-encoded, with no checkpoint", json.loads(live.encode().decode("cp437")), {}, "slip")
+    yield Scenario("edited, with no checkpoint", json.loads(live.replace("café", "tea")), {}, "broken")
 
 
 def games():

@@ -20,6 +20,7 @@ GROUPS = [
     scenarios.rotations,
     scenarios.witnesses,
     scenarios.typing,
+    scenarios.saving,
     scenarios.games,
 ]
 

@@ -24,6 +24,8 @@ from .verify_layout import Layout, Row
 
 _COLOURS = {"good": "green", "plain": "cyan", "caution": "yellow", "bad": "red"}
 _WARNING = Text("!", "bold yellow")
+_UNREADABLE = Text("unreadable", _COLOURS["caution"])
+_MAX_UNREADABLE_LINES = 100
 _NEEDS_A_LOOK = ("timed_out", "late_receipt")
 # No further evidence can make these deals personal.
 _BEYOND_EVIDENCE = ("timed_out", "seed_unused")
@@ -34,6 +36,7 @@ class View:
     def __init__(self, console: Console) -> None:
         self._layout = Layout(console)
         self._outcomes: list[Row] = []
+        self._unreadable = 0
 
     def verdict(self, proof: AnyProof, verdict: Verdict, with_steps: bool = False) -> None:
         """One proof. Its headline comes near the end, where it stays on the screen."""
@@ -89,11 +92,15 @@ class View:
         )
 
     def keep_unreadable(self, source: str, error: str) -> None:
-        self._outcomes.append((Text("unreadable", _COLOURS["caution"]), f"{source}: {error}"))
+        self._unreadable += 1
+        if self._unreadable <= _MAX_UNREADABLE_LINES:
+            self._outcomes.append((_UNREADABLE, f"{source}: {error}"))
 
     def summary(self, summary: HistorySummary) -> None:
         """The lines that were kept, and then what all the proofs show together."""
         layout, headline = self._layout, summary["headline"]
+        if (unlisted := self._unreadable - _MAX_UNREADABLE_LINES) > 0:
+            self._outcomes.append((_UNREADABLE, f"{unlisted:,} more; --json lists each"))
         if self._outcomes:
             layout.rows(self._outcomes)
         layout.banner(

@@ -26,6 +26,8 @@ from .slips import Slip, check_each
 from .verdict import Note, StepReport
 from .words import named
 
+_SAVE_AGAIN = "download the proof again, straight to a file"
+
 
 class Skipped(FairdealError):
     """There is nothing for this check to look at."""
@@ -110,8 +112,7 @@ class Verification(ABC):
         """`checked` are the first receipts of the deal, where their signatures were checked before."""
         for number, receipt in enumerate(self.receipts):
             if number >= len(checked) or receipt != checked[number]:
-                with about(f"receipt {number}"):
-                    check_receipt(receipt)
+                self._check_signature(number, receipt)
         return "every step is signed"
 
     def check_key(self) -> str:
@@ -122,7 +123,8 @@ class Verification(ABC):
             if key not in self.trusted_keys:
                 check_each(check_pinned, self.evidence["keys"])
                 finding = f"step {number} is signed by {named(key)}, which you did not pin"
-                if self._is_in_a_trusted_log():
+                log = self.log_evidence
+                if log and log["key"] in self.trusted_keys and self._includes(log):
                     advice = "your key's log has this deal, so pin the operator's earlier key too"
                     raise Slip(f"{finding}; {advice}")
                 raise Violation(finding)
@@ -139,7 +141,15 @@ class Verification(ABC):
             raise Skipped("the proof has no evidence from the log")
         if self.trusted_keys and self.log_evidence["key"] not in self.trusted_keys:
             raise Skipped("the checkpoint is under a key that you did not pin")
-        checkpoint = self._check_inclusion(self.log_evidence)
+        try:
+            checkpoint = self._check_inclusion(self.log_evidence)
+        except Violation:
+            note = self.log_evidence["checkpoint"].replace("\r\n", "\n").removesuffix("\n") + "\n"
+            if self._includes({**self.log_evidence, "checkpoint": note}):
+                raise Slip(
+                    f"the checkpoint holds only once its line ends are restored; {_SAVE_AGAIN}"
+                ) from None
+            raise
         size = f"of {checkpoint.size} entries"
         if not self.trusted_keys:
             return f"every step is in a log {size}, but with no key pinned it may be anyone's"
@@ -178,6 +188,16 @@ class Verification(ABC):
         check_each(checker.check, saw)
         return "the cards that you saw are the cards that were dealt"
 
+    def _check_signature(self, number: int, receipt: AnyReceipt) -> None:
+        try:
+            with about(f"receipt {number}"):
+                check_receipt(receipt)
+        except Violation as violation:
+            # Where there is a checkpoint, a wrong encoding shows in it, and makes the file unreadable.
+            if self.log_evidence is None and not canonical(receipt["entry"]).isascii():
+                raise Slip(f"{violation}, perhaps as its text was re-encoded; {_SAVE_AGAIN}") from None
+            raise
+
     def _check_inclusion(self, log: LogEvidence) -> Checkpoint:
         with about("the checkpoint"):
             checkpoint = Checkpoint.open(log["checkpoint"], VerifierKey.parse(log["key"]))
@@ -190,11 +210,10 @@ class Verification(ABC):
                 merkle.check_inclusion(leaf, place["index"], checkpoint.size, path, checkpoint.root)
         return checkpoint
 
-    def _is_in_a_trusted_log(self) -> bool:
-        if self.log_evidence and self.log_evidence["key"] in self.trusted_keys:
-            with suppress(Violation):
-                self._check_inclusion(self.log_evidence)
-                return True
+    def _includes(self, log: LogEvidence) -> bool:
+        with suppress(Violation):
+            self._check_inclusion(log)
+            return True
         return False
 
     def _check_saved(self, receipt: AnyReceipt) -> None:

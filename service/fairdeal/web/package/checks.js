@@ -17,11 +17,12 @@ import { named } from "./verdict/phrases.js";
 import { counted, quote } from "./words.js";
 
 const LARGEST_ENTRY = 65535;
+const SAVE_AGAIN = "download the proof again, straight to a file";
 
 export const passed = (detail) => ({ result: "pass", detail });
 export const skipped = (detail) => ({ result: "skipped", detail });
 
-export async function checkSignatures({ steps }) {
+export async function checkSignatures({ steps, proof }) {
   const keys = new Map();
   for (const [index, { key, signature, bytes }] of steps.entries()) {
     if (!keys.has(key)) keys.set(key, await parseKey(key));
@@ -31,6 +32,10 @@ export async function checkSignatures({ steps }) {
       fromHex(signature),
       join("fairdeal/v1/receipt\n", bytes),
     );
+    // Where there is a checkpoint, a wrong encoding shows in it, and makes the file unreadable.
+    if (!holds && proof.log === null && bytes.some((byte) => byte > 0x7f)) {
+      throw new Slip(`The signature on step ${index} does not hold, perhaps as its text was re-encoded; ${SAVE_AGAIN}.`);
+    }
     demand(
       holds,
       `The signature on step ${index} does not hold: that step was changed, or never signed by its key.`,
@@ -62,7 +67,7 @@ export async function checkKey(inquiry) {
 
 async function isInATrustedLog(inquiry) {
   try {
-    return (await checkLog(inquiry)).result === "pass";
+    return (await checkInclusion(inquiry)).result === "pass";
   } catch (error) {
     if (error instanceof Failure) return false;
     throw error;
@@ -179,7 +184,19 @@ async function openCards({ proof, deal, faces }, slots) {
   }
 }
 
-export async function checkLog({ proof: { log }, steps, evidence, trusted }) {
+export async function checkLog(inquiry) {
+  try {
+    return await checkInclusion(inquiry);
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    const { log } = inquiry.proof;
+    const checkpoint = `${log.checkpoint.replaceAll("\r\n", "\n").replace(/\n$/, "")}\n`;
+    if (!(await isInATrustedLog({ ...inquiry, proof: { log: { ...log, checkpoint } } }))) throw error;
+    throw new Slip(`The checkpoint holds only once its line ends are restored; ${SAVE_AGAIN}.`);
+  }
+}
+
+async function checkInclusion({ proof: { log }, steps, evidence, trusted }) {
   if (log === null) return skipped("The proof has no evidence from the log.");
   if (evidence.keys.length > 0 && !trusted.has(log.key)) {
     return skipped("The log's checkpoint is under a key that you did not pin.");

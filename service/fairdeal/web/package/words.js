@@ -1,6 +1,7 @@
 // Pieces of the sentences that a verdict is made of.
 
 const LONGEST_QUOTE = 80;
+const NUMBERS = new Intl.NumberFormat("en");
 
 /** Spells out the characters that could hide or reorder the text around them. */
 export function visible(text) {
@@ -17,7 +18,7 @@ export function quote(text) {
 }
 
 export function counted(count, noun) {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+  return `${NUMBERS.format(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /** "a, b and c", cut short after `most` items. */
