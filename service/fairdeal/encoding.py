@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 import orjson
 
-from .errors import NotJson, Unreadable
+from .errors import NotJson, TooDeep, Unreadable
 
 MAX_NUMBER = 2**53 - 1
 
@@ -71,7 +71,7 @@ def parse_json(data: str | bytes | bytearray) -> Any:
     except Unreadable as error:
         raise NotJson(f"not JSON: {error}") from None
     if _deepest_nesting(_brackets(text)) > MAX_DEPTH:
-        raise Unreadable(f"the JSON is nested more than {MAX_DEPTH} deep")
+        raise TooDeep(f"the JSON is nested more than {MAX_DEPTH} deep")
     try:
         return _DECODER.decode(text)
     except json.JSONDecodeError as error:

@@ -16,6 +16,10 @@ class NotJson(Unreadable):
     """The data is not JSON at all."""
 
 
+class TooDeep(Unreadable):
+    """The JSON is nested too deep. Lines that were each cut off look like this when read as one."""
+
+
 class Violation(FairdealError):
     """The data is in the protocol's shape, and breaks the protocol."""
 

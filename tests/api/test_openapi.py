@@ -2,6 +2,7 @@
 
 import os
 
+import pytest
 import schemathesis
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -18,6 +19,7 @@ CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance,
 EXAMPLES = int(os.environ.get("FAIRDEAL_TESTS_EXAMPLES", "12"))
 
 
+@pytest.mark.slow
 def test_no_500_and_no_reply_outside_the_schema(each_server):
     server = each_server
     schema = schemathesis.openapi.from_dict(server.get("/openapi.json", None))

@@ -152,7 +152,12 @@ def test_a_deal_from_its_link_to_its_proof(auditor, casino):
     assert "The record holds" in text and "Checked in this browser" in text and "Disclose" not in text
     assert auditor.each(".felt .pile h3") == ["player player-17"]
     assert auditor.cards(".felt") == faces(deal)
-    assert auditor.each(".timeline h3:has(small)", "firstChild.data") == ["Locked in", "Shuffled", "Dealt", "Closed"]
+    assert auditor.each(".timeline h3:has(small)", "firstChild.data") == [
+        "Locked in",
+        "Shuffled",
+        "Dealt",
+        "Closed",
+    ]
     assert json.loads(auditor.download("Download the proof")) == casino.proof(deal)
     assert "no deal" in auditor.open("deal", id="0" * 32)
     assert "no whole id" in auditor.open("deal", id="../keys")

@@ -85,6 +85,7 @@ def test_a_lost_message_and_a_reload_lose_nothing(guest, message, arrives):
     assert guest.chips() == FIRST_CHIPS - 100 + payout["returned"]
 
 
+@pytest.mark.slow
 def test_a_hand_finished_in_another_tab_keeps_its_evidence(guest, casino):
     guest.deal("Video poker")
     other = Guest(guest.tab.context.new_page())
@@ -98,6 +99,7 @@ def test_a_hand_finished_in_another_tab_keeps_its_evidence(guest, casino):
     assert guest.chips() == other.chips()
 
 
+@pytest.mark.slow
 def test_a_forgerys_link_shows_the_forgery(guest):
     guest.have_the_house("Fiddle the payout")
     title = guest.play("Baccarat")

@@ -20,7 +20,7 @@ def kinds_of(findings):
     return {finding.partition(":")[0] for finding in findings}
 
 
-@pytest.mark.parametrize("database", ["sqlite", "postgres"])
+@pytest.mark.parametrize("database", ["sqlite", pytest.param("postgres", marks=pytest.mark.slow)])
 def test_nothing_is_lost_or_forked(database, tmp_path):
     with Rig(database, tmp_path, seed=1) as rig:
         result = rig.run(len(rig.kinds))
@@ -38,6 +38,7 @@ def test_dealing_resumes_after_patroni_replaces_a_frozen_primary(tmp_path):
     assert len(rig.resumptions) == 1
 
 
+@pytest.mark.slow
 def test_a_reply_before_the_commit_is_caught(tmp_path):
     with Rig("sqlite", tmp_path, seed=1, rigging="hasty") as rig:
         result = rig.run(1, ["node killed"])
@@ -58,6 +59,7 @@ def test_the_judge_sees_a_second_deal_and_a_fork(tmp_path):
     assert kinds_of(judge(site, memory)) == {"done twice, or never told", "fork"}
 
 
+@pytest.mark.slow
 def test_a_full_disk_fails_readiness_but_no_request_that_needs_no_disk(tmp_path):
     """Each new pair of route and status grows the workers' metrics file."""
     site = Site(tmp_path).init()

@@ -188,6 +188,7 @@ def test_sigterm_finishes_what_was_accepted_and_the_last_node_keeps_house(postgr
         wait_until(lambda: site.sql("SELECT 1 FROM checkpoints JOIN head USING (size)"))
 
 
+@pytest.mark.slow
 def test_a_frozen_node_soon_loses_the_logs_lock(postgres):
     site = postgres
     with (
@@ -210,6 +211,7 @@ def test_a_frozen_node_soon_loses_the_logs_lock(postgres):
         frozen.hand()
 
 
+@pytest.mark.slow
 def test_so_does_a_node_that_vanishes_in_the_middle_of_a_statement(cluster, postgres):
     """PostgreSQL does not count that as idle, so none of its own timeouts ends it."""
     site = postgres

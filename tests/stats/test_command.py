@@ -30,6 +30,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.mark.slow
 def test_a_run_writes_a_report_that_a_browser_shows_offline(tmp_path):
     result = run("--shuffles", 2400, "--deck", "jokers", "--copies", 2)
     folder = tmp_path / "fairdeal-stats"

@@ -29,7 +29,8 @@ _IN_NODE = f"""
 import {{ readFileSync }} from "node:fs";
 import {{ Unreadable, verifyHistory }} from "{(WEB / "fairdeal.js").as_uri()}";
 try {{
-  const {{ total, outcomes }} = (await verifyHistory(...process.argv.slice(1).map((path) => readFileSync(path)))).summary;
+  const files = process.argv.slice(1).map((path) => readFileSync(path));
+  const {{ total, outcomes }} = (await verifyHistory(...files)).summary;
   process.exitCode = outcomes.verified === total ? 0 : outcomes.failed > 0 ? 1 : 2;
 }} catch (error) {{
   process.exitCode = error instanceof Unreadable ? 2 : 9;

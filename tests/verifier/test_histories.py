@@ -94,3 +94,11 @@ def test_a_file_of_forgeries_is_not_checked_to_its_end():
     forged = classic(prev="0" * 64).proof(log=None)
     outcomes = check([played(1), *[forged] * 101, played(2)])["summary"]["outcomes"]
     assert outcomes == {"verified": 1, "void": 0, "pending": 0, "failed": 100, "unreadable": 2}
+
+
+@pytest.mark.parametrize("whole_at", [0, 40])
+def test_many_cut_lines_do_not_hide_a_whole_one(whole_at):
+    items = [json.dumps(played(1))[:200]] * 40
+    items.insert(whole_at, played(2))
+    outcomes = check(lines(*items))["summary"]["outcomes"]
+    assert (outcomes["verified"], outcomes["unreadable"]) == (1, 40)

@@ -37,6 +37,7 @@ class View:
         self._layout = Layout(console)
         self._outcomes: list[Row] = []
         self._unreadable = 0
+        self._drawn: dict[tuple[str | None, bool], Text] = {}
 
     def verdict(self, proof: AnyProof, verdict: Verdict, with_steps: bool = False) -> None:
         """One proof. Its headline comes near the end, where it stays on the screen."""
@@ -199,7 +200,11 @@ class View:
             )
 
     def _card(self, card: Card, is_starred: bool) -> Text:
-        return Text.assemble(self._layout.card(card["face"]), "*" if is_starred else "")
+        # A long deal shows the same few faces up to a million times.
+        key = card["face"], is_starred
+        if key not in self._drawn:
+            self._drawn[key] = Text.assemble(self._layout.card(card["face"]), "*" if is_starred else "")
+        return self._drawn[key]
 
 
 def _paragraphs(verdict: Verdict, expires: str) -> Iterator[str]:

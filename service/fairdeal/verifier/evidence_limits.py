@@ -1,4 +1,4 @@
-"""Limits on a player's evidence, which bound the time that checking it takes. No real deal comes near them."""
+"""Limits on a player's evidence, which bound the time to check it. No real deal comes near them."""
 
 from fairdeal.errors import Unreadable
 from fairdeal.protocol.proof import Evidence

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 
 from fairdeal.errors import Unreadable
-from fairdeal.protocol.proof import AnyProof
+from fairdeal.protocol.proof import FORMAT, AnyProof
 from fairdeal.protocol.v1.entries import deck_size
 
 from .proofs import Item, load_proof
@@ -60,8 +60,7 @@ def _work_in(proof: AnyProof) -> int:
     checkpoint = proof["log"]["checkpoint"] if proof["log"] else ""
     work = len(proof["receipts"]) + len(proof.get("rotations", []))
     work += checkpoint.count("\n") + len(checkpoint) // _CHECKPOINT_CHARACTERS
-    commit = proof["receipts"][0]["entry"]
-    if commit["v"] == 1 and commit["type"] == "commit":
+    if proof["format"] == FORMAT and (commit := proof["receipts"][0]["entry"])["type"] == "commit":
         cards = deck_size(commit["deck"])
         shuffles = sum(receipt["entry"]["type"] == "shuffle" for receipt in proof["receipts"])
         work += cards * shuffles // _SHUFFLED_CARDS + (cards // _HIDDEN_CARDS if commit["deck_root"] else 0)

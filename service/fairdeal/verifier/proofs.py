@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from fairdeal.encoding import decode_text, quoted
-from fairdeal.errors import NotJson, Unreadable
+from fairdeal.errors import NotJson, TooDeep, Unreadable
 from fairdeal.protocol.proof import AnyProof, LogEvidence, parsed, read_any_proof
 
 from .evidence import keys_in
@@ -51,7 +51,7 @@ def read_proofs(source: object) -> ProofFile:
     """The hands in a proof, a `{"proof", "player"}`, a list of either, or JSON Lines. Raises Unreadable."""
     try:
         value = parsed(source)
-    except NotJson as error:
+    except (NotJson, TooDeep) as error:
         # The error itself holds on to all that was parsed, so only its words are kept.
         complaint = str(error)
     else:

@@ -81,7 +81,7 @@ class JsonReader {
     const first = this.#peek();
     if (first === '"') return this.#string();
     if (first !== "{" && first !== "[") return this.#scalar();
-    if (depth > DEEPEST) throw new Unreadable(`The JSON is nested more than ${DEEPEST} deep.`);
+    if (depth > DEEPEST) throw new NotJson(`The JSON is nested more than ${DEEPEST} deep.`);
     this.#at++;
     return first === "{" ? this.#object(depth) : this.#array(depth);
   }
