@@ -68,6 +68,14 @@ def test_a_pay_table_is_checked_row_by_row():
     assert player.release(house.receipts, game="video_poker", rules=rules)
 
 
+def test_a_term_that_one_side_left_out_is_named_in_words():
+    house = House("baccarat", hashes={"s1": None}, table="t1", number=1)
+    with pytest.raises(Refused, match="table is 't1', and you agreed to none"):
+        Player(KEYS, "s1").release(house.receipts, game="baccarat")
+    with pytest.raises(Refused, match="unit is not set, not the agreed 'EUR'"):
+        Player(KEYS, "s1").release(house.receipts, game="baccarat", table="t1", number=1, unit="EUR")
+
+
 def test_company_must_be_agreed_to_and_its_bets_are_its_own():
     player = Player(KEYS, "s1")
     bets = [{"seat": "s1", "on": "tie", "amount": 5}, {"seat": "s2", "on": "banker", "amount": 70}]

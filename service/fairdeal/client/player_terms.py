@@ -99,7 +99,9 @@ def check_seating(opener: Opener, seats: Seats) -> None:
 def check_same(signed: Mapping[str, Any], agreed: Mapping[str, Any]) -> None:
     for term, value in agreed.items():
         if signed[term] != value:
-            raise Violation(f"the receipt's {term} is {quoted(signed[term])}, not the agreed {quoted(value)}")
+            found = "not set" if signed[term] is None else quoted(signed[term])
+            contrast = "and you agreed to none" if value is None else f"not the agreed {quoted(value)}"
+            raise Violation(f"the receipt's {term} is {found}, {contrast}")
 
 
 def _seats_dealt_in(plan: Plan, opener: Opener) -> list[str]:
