@@ -11,7 +11,7 @@ from tests.verifier.both import CHECKS, cause, differences, in_javascript, in_py
 
 
 @pytest.mark.parametrize(
-    "numbers", [range(300), pytest.param(range(300, 2000), marks=pytest.mark.slow)], ids=["few", "many"]
+    "numbers", [range(300), pytest.param(range(2000), marks=pytest.mark.slow)], ids=["few", "many"]
 )
 def test_both_verifiers_agree_on_generated_and_mutated_proofs(numbers):
     cases = [generate.case(random.Random(number)) for number in numbers]
