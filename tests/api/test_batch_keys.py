@@ -66,3 +66,17 @@ def test_racing_batches_that_share_items_do_each_once(each_server):
         answers = list(pool.map(lambda n: in_batch(each_server, items[n], items[n - 1]), range(6)))
     assert all(answers[n][1] == answers[n - 1][0] for n in range(6))
     assert sorted(answer[0]["body"]["number"] for answer in answers) == [1, 2, 3, 4, 5, 6]
+
+
+def test_a_batch_sees_that_another_node_has_moved_one_of_its_new_deals(site, api):
+    made = api.batch([("/v1/deals", {})] * 2)
+    first, second = (f"/v1/deals/{each['body']['id']}" for each in made)
+    with site.app() as other_node:
+        other_node.post(f"{first}/shuffle", client_seed="theirs")
+    responses = api.batch([(f"{path}/shuffle", {"client_seed": "ours"}) for path in (first, second)])
+    assert [each["status"] for each in responses] == [409, 200]
+    shuffles = [api.get(path)["receipts"][1:] for path in (first, second)]
+    assert [[each["entry"]["seeds"] for each in receipts] for receipts in shuffles] == [
+        [["theirs"]],
+        [["ours"]],
+    ]

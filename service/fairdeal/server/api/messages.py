@@ -97,9 +97,10 @@ def base_url() -> str:
 
 
 def json_response(value: object, status: int = 200, content_type: str = "application/json") -> Response:
-    body = orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE)
+    """The body is ASCII, or a shell that re-encodes what it saves would spoil an honest proof."""
+    # Every checkpoint has a dash. Escaping it here spares most proofs the slower encoder below.
+    body = orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE).replace("—".encode(), rb"\u2014")
     if not body.isascii():
-        # A shell that re-encodes what it saves would otherwise spoil an honest proof.
         body = json.dumps(value, separators=(",", ":")).encode() + b"\n"
     return HttpResponse(body, status, content_type=content_type)
 

@@ -8,6 +8,8 @@
 5. It hands the change to the writer (storage/writer.py), which locks the log's head, checks that nothing
    the change relied on has moved, commits it with whatever else is waiting, and raises the high-water mark.
 6. Only then does the reply leave. If something had moved, the request starts again from step 3.
+
+The first attempt guesses what it can of step 3, since step 5 checks it anyway (`_write_optimistically`).
 """
 
 from collections.abc import Sequence
@@ -40,6 +42,10 @@ class _Request:
     def writes(self) -> list[Write]:
         return [item for item in self.items if isinstance(item, Write)]
 
+    @property
+    def deals(self) -> set[str]:
+        return {write.deal for write in self.writes if write.deal}
+
 
 class Dealer:
     """Runs the writes that one worker receives. Its threads share it."""
@@ -61,9 +67,8 @@ class Dealer:
         """Each write succeeds or fails alone, and all that succeed are durable when this returns."""
         request = _Request(account, items, base_url, batch_key)
         with self._subject_locks.hold(_subjects(request)):
-            if len(items) == 1 and batch_key is None:
-                with suppress(Conflict):
-                    return self._write_optimistically(request)
+            with suppress(Conflict):
+                return self._write_optimistically(request)
             for _ in attempts():
                 with suppress(Conflict):
                     return self._write(request)
@@ -72,7 +77,7 @@ class Dealer:
     def _write(self, request: _Request) -> list[Outcome]:
         """Steps 3 to 5. Raises Conflict if another request got in first."""
         head = self._node.checked_head()
-        rows = self._read_rows(request)
+        rows = self._read_rows(request.account, request.deals)
         # These are read after the rows. So if a copy of this request has changed a row, its answer is found.
         answers = Answers(self._node, request.base_url)
         answers.load([request.batch_key, *(write.key for write in request.writes)])
@@ -86,24 +91,24 @@ class Dealer:
         return outcomes
 
     def _write_optimistically(self, request: _Request) -> list[Outcome]:
-        """The same for a lone write, without step 3's reads where it can guess what they would find.
+        """The same, without step 3's reads where it can guess what they would find.
 
         It assumes that the request is new, that the log's key has not changed, and that the account is under
         its limit of live deals. The writer checks all of that, and raises Conflict if a guess was wrong.
         """
-        rows = self._new_deals.take(request.writes, request.account) or self._read_rows(request)
+        rows = self._new_deals.take(request.writes, request.account)
+        rows |= self._read_rows(request.account, request.deals - rows.keys())
         answers = Answers(self._node, request.base_url)
         change, outcomes = self._build(request, self._node.active_key(), rows, 0, answers)
-        if isinstance(outcomes[0], Refusal):
+        if any(isinstance(outcome, Refusal) for outcome in outcomes):
             raise Conflict  # A refusal must not rest on a guess.
         self._commit(change)
         return outcomes
 
-    def _read_rows(self, request: _Request) -> dict[str, DealRow]:
-        """The rows that the request names. Another account's deal is left out, as if it did not exist."""
-        ids = {write.deal for write in request.writes if write.deal}
+    def _read_rows(self, account: str, ids: set[str]) -> dict[str, DealRow]:
+        """Another account's deal is left out, as if it did not exist."""
         rows = self._node.database.read(deals.by_id, ids) if ids else {}
-        return {id: row for id, row in rows.items() if row.account == request.account}
+        return {id: row for id, row in rows.items() if row.account == account}
 
     def _build(
         self, request: _Request, key: ActiveKey, rows: dict[str, DealRow], live: int, answers: Answers
@@ -131,12 +136,12 @@ class Dealer:
 
     def _commit(self, change: Change) -> None:
         self._node.writer.commit(change)
-        if len(change.deals) == 1:
-            self._new_deals.keep(*change.deals.values())
+        for row in change.deals.values():
+            self._new_deals.keep(row)
 
 
 def _subjects(request: _Request) -> list[tuple[str, str]]:
     """What the request would race for: each deal that it changes, and each table that it numbers."""
-    deal_ids = [("deal", write.deal) for write in request.writes if write.deal]
+    deal_ids = [("deal", deal) for deal in request.deals]
     tables = [write.body["table"] for write in request.writes if write.body.get("table")]
     return deal_ids + [("table", f"{request.account}\n{table}") for table in tables]

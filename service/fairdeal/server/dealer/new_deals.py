@@ -27,7 +27,11 @@ class NewDealCache:
                     self._rows.popitem(last=False)
 
     def take(self, writes: Sequence[Write], account: str) -> dict[str, DealRow]:
-        """Remove and return the rows that these writes name, of those that are the account's own."""
+        """Remove and return the account's rows that these writes shuffle.
+
+        Any other write most likely follows a shuffle by another worker, which has left the row stale.
+        """
+        shuffled = [write.deal for write in writes if write.deal and write.action == "shuffle"]
         with self._lock:
-            rows = [self._rows.pop(write.deal, None) for write in writes if write.deal]
+            rows = [self._rows.pop(deal, None) for deal in shuffled]
         return {row.id: row for row in rows if row and row.account == account}
