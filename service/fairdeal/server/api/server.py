@@ -26,7 +26,6 @@ from fairdeal.server.node import Node
 from fairdeal.server.operations.housekeeping import run_housekeeping
 from fairdeal.server.settings import Settings
 from fairdeal.server.witnessing.policy import load_policy
-from fairdeal.server.witnessing.submitter import start_submitting
 
 from . import connections, logs
 from .admission import MAX_IN_FLIGHT, MAX_PROBES
@@ -97,6 +96,9 @@ def _load_app(settings: Settings, metrics_folder: Path) -> WSGIApplication:
     node = Node(settings)
     threading.Thread(target=run_housekeeping, args=[node], daemon=True).start()
     if policy := load_policy(settings):
+        # A worker with no witnesses is spared the memory of an HTTP client.
+        from fairdeal.server.witnessing.submitter import start_submitting
+
         start_submitting(node, policy)
     return create_app(node)
 
