@@ -9,6 +9,7 @@ import tempfile
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+import httpx
 import psycopg
 import yaml
 
@@ -71,6 +72,11 @@ class Member:
     def is_primary(self):
         return self.ask("SELECT pg_is_in_recovery()") == (False,)
 
+    def is_recorded_as_synchronous(self):
+        """Patroni tells PostgreSQL first, and etcd later. It promotes only a standby that etcd names."""
+        with suppress(httpx.TransportError):
+            return httpx.get(f"http://127.0.0.1:{self._api_port}/synchronous", trust_env=False).is_success
+
     def _configuration(self):
         """The manual's, with this machine's addresses and folders."""
         settings = yaml.safe_load(documented("yaml").replace("db1", self.name))
@@ -130,7 +136,9 @@ class PatroniCluster(ExitStack):
         )
 
         def primary():
-            return next((member for member in self.members if member.ask(whole) == (2, 1)), None)
+            found = next((member for member in self.members if member.ask(whole) == (2, 1)), None)
+            standbys = (member for member in self.members if member is not found)
+            return found if found and any(each.is_recorded_as_synchronous() for each in standbys) else None
 
         return wait_until(primary, 240, every=0.5)
 
