@@ -20,9 +20,11 @@ class NewDealCache:
         self._rows: OrderedDict[str, DealRow] = OrderedDict()
 
     def keep(self, row: DealRow) -> None:
-        if row.step == 0 and len(row.state or b"") < _MAX_STATE_BYTES:
+        if row.step == 0 and row.state and len(row.state) < _MAX_STATE_BYTES:
+            # What orjson returns sits in a buffer many times its size, and a row may stay here for good.
+            trimmed = row._replace(state=bytes(memoryview(row.state)))
             with self._lock:
-                self._rows[row.id] = row
+                self._rows[row.id] = trimmed
                 if len(self._rows) > _MAX_ROWS:
                     self._rows.popitem(last=False)
 
