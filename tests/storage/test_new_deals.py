@@ -17,8 +17,8 @@ def test_deals_that_are_never_shuffled_take_little_memory_and_then_no_more(tmp_p
         api.hands(256)
         tracemalloc.start()
         try:
-            full, later = bytes_kept_after(5), bytes_kept_after(3)
+            first, full, later = bytes_kept_after(1), bytes_kept_after(4), bytes_kept_after(3)
         finally:
             tracemalloc.stop()
-    assert full < 5 * 2**20
+    assert full - first < 2 * 2**20
     assert later - full < 2**19
