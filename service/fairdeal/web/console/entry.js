@@ -2,7 +2,8 @@
 
 import { el, foreignText } from "../shared/dom.js";
 import { titleOfGame } from "../shared/game.js";
-import { STEP_TITLES, readableTime, receiptFold } from "../shared/report.js";
+import { readableTime, receiptFold } from "../shared/report.js";
+import { STEP_TITLES } from "../package/verdict/steps.js";
 import { visible } from "../package/words.js";
 import { dealLink, joined, table } from "./dom.js";
 import { counted, number } from "./words.js";

@@ -28,17 +28,6 @@ export const RESULTS = {
   fail: ["cross", "Failed"],
   skipped: ["dash", "Not checked"],
 };
-export const STEP_TITLES = {
-  commit: "Locked in",
-  shuffle: "Shuffled",
-  draw: "Dealt",
-  move: "Moved",
-  show: "Shown",
-  round: "New round",
-  decide: "Decided",
-  close: "Closed",
-  void: "Called off",
-};
 const SYMBOLS = {
   slip: "question",
   pending: "clock",

@@ -8,7 +8,7 @@ import { named } from "./phrases.js";
 /** @typedef {{to: string, count: number}} Portion */
 
 /** @type {Record<string, string>} */
-const TITLES = {
+export const STEP_TITLES = {
   commit: "Locked in",
   shuffle: "Shuffled",
   draw: "Dealt",
@@ -63,7 +63,7 @@ export function describeSteps(entries, cardAt) {
     if (type === "round") round++;
     const dealt = cardAt === null ? [] : cardsOfStep(entry, drawn, cardAt);
     if (type === "draw") drawn += dealt.reduce((sum, { cards }) => sum + cards.length, 0);
-    return { step, type, time, round, title: TITLES[type], text: textOfStep(entry), dealt };
+    return { step, type, time, round, title: STEP_TITLES[type], text: textOfStep(entry), dealt };
   });
 }
 
